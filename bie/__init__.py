@@ -1,0 +1,17 @@
+"""BIE: fit geometric models to images through a simulated measurement."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+__all__ = ["BieError", "Result", "build", "evaluate", "gradient", "load", "run", "save"]
+
+if TYPE_CHECKING:
+    from bie.api import BieError, Result, build, evaluate, gradient, load, run, save
+
+
+def __getattr__(name: str) -> object:
+    # Deferred, so that `bie --version` does not wait for numba and SciPy.
+    if name in __all__:
+        return getattr(import_module("bie.api"), name)
+    raise AttributeError(f"module 'bie' has no attribute {name!r}")

@@ -1,0 +1,3 @@
+from bie.cli import main
+
+raise SystemExit(main())

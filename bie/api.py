@@ -1,0 +1,171 @@
+"""BIE from Python: build a graph from nodes, evaluate it, fit it, save it."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bie import catalog, nodes
+from bie.core.errors import BieError, unknown
+from bie.core.fields import Handle
+from bie.core.image import Image
+from bie.core.model import Fit, Ref
+from bie.core.node import Node
+from bie.core.values import Value, noun
+from bie.graph import file, script
+from bie.graph.document import Graph
+from bie.graph.layout import laid_out
+from bie.graph.program import Program
+from bie.graph.scheduler import Scheduler
+from bie.graph.solving import Solution, Watcher, solve
+from bie.numerics.arrays import Array
+from bie.results import findings, folder
+
+__all__ = ["BieError", "Result", "build", "evaluate", "gradient", "load", "run", "save"]
+
+FileName = str | os.PathLike[str]
+Source = Node | Sequence[Node] | Graph | FileName
+"""Nodes with all that feeds them, a graph, a graph file, or the name of an example."""
+Settings = Mapping[str, Any]
+"""Values by "node.setting", as `bie run --set` takes them."""
+
+
+class Result:
+    """A fitted graph. Index it by a node, a setting such as `blur.sigma`, or the name of either."""
+
+    def __init__(self, solution: Solution, names: dict[Node, str], inputs: Sequence[Path]) -> None:
+        self._solution, self._names, self._inputs = solution, names, inputs
+
+    def __getitem__(self, item: Node | Handle | str) -> Any:
+        scheduler = self._solution.scheduler
+        if isinstance(item, Node):
+            return scheduler.value(script.name_of(item, self._names))
+        if isinstance(item, str) and "." not in item:
+            return scheduler.value(item)
+        ref = self.graph.ref(item) if isinstance(item, str) else script.refs(item, self._names)[0]
+        return scheduler.computed(ref.node).settings[ref.setting]
+
+    @property
+    def graph(self) -> Graph:
+        """The graph with its fitted values."""
+        return self._solution.scheduler.graph
+
+    @property
+    def fit(self) -> Fit | None:
+        """How the last solver ended."""
+        return next(reversed(self._solution.fits.values()), None)
+
+    @property
+    def converged(self) -> bool:
+        """Whether every solver did."""
+        return all(fit.converged for fit in self._solution.fits.values())
+
+    @property
+    def outlines(self) -> list[Array]:
+        """An n × 2 array of (x, y) for each outline; counter-clockwise, and holes clockwise."""
+        return findings.outlines(self._solution.scheduler)
+
+    @property
+    def quantities(self) -> dict[str, float]:
+        """Every measure, and every fitted number."""
+        return findings.quantities(self._solution.scheduler)
+
+    def write(self, out: FileName) -> None:
+        """Write the results folder, as `bie run` does."""
+        folder.write(self._solution, Path(out), self._inputs)
+
+
+def build(*outputs: Node) -> Graph:
+    """The graph of some nodes and all that feeds them, laid out for the canvas."""
+    return laid_out(script.build(outputs, _as_node)[0])
+
+
+def load(graph: FileName, settings: Settings | None = None) -> Graph:
+    """A graph file or a shipped example."""
+    return _resolve(graph, settings)[0]
+
+
+def save(path: FileName, *sources: Node | Graph | Result) -> None:
+    """Save nodes, a graph or a fitted result as a file that opens on the canvas."""
+    match sources:
+        case [Result(graph=graph) | (Graph() as graph)]:
+            file.save(laid_out(graph), Path(path))
+        case _:
+            file.save(build(*(s for s in sources if isinstance(s, Node))), Path(path))
+
+
+def evaluate(node: Node) -> Any:
+    """A node's value as it stands, with no fit."""
+    graph, names = _resolve(node)
+    return Scheduler(graph).value(names[node])
+
+
+def gradient(node: Node, by: Sequence[Node | Handle]) -> list[Any]:
+    """The gradient of a cost or a measure: a number or an array for each setting in `by`."""
+    graph, names = _resolve(node)
+    scheduler = Scheduler(graph)
+    if isinstance(scheduler.value(names[node]), Value):
+        raise BieError(f"'{names[node]}' gives {noun(node.output)}, not one number.")
+    refs: list[Ref] = [ref for item in by for ref in script.refs(item, names)]
+    for ref in refs:
+        graph.check_varied(ref)
+    values = {ref: scheduler.computed(ref.node).settings[ref.setting] for ref in refs}
+    parts = Program(scheduler, names[node], refs).run(values).gradient(refs)
+    return [
+        part.reshape(values[ref].data.shape) if isinstance(values[ref], Value) else float(part[0])
+        for ref, part in zip(refs, parts, strict=True)
+    ]
+
+
+def run(
+    source: Source,
+    settings: Settings | None = None,
+    *,
+    out: FileName | None = None,
+    watch: Watcher = lambda *_: False,
+) -> Result:
+    """Run every solver in a graph, and write the results folder if `out` is given.
+
+    `watch` sees each step, and returns True to stop.
+    """
+    graph, names = _resolve(source, settings)
+    inputs = [_locate(source)] if isinstance(source, str | os.PathLike) else []
+    if out is not None:
+        folder.check(Path(out), graph, inputs)
+    result = Result(solve(Scheduler(graph), watch), names, inputs)
+    if out is not None:
+        result.write(out)
+    return result
+
+
+def _resolve(source: Source, settings: Settings | None = None) -> tuple[Graph, dict[Node, str]]:
+    names: dict[Node, str] = {}
+    if isinstance(source, Graph):
+        graph = source
+    elif isinstance(source, str | os.PathLike):
+        graph = file.load(_locate(source), catalog.node_types())
+    else:
+        graph, names = script.build([source] if isinstance(source, Node) else source, _as_node)
+    for dotted, value in (settings or {}).items():
+        graph = graph.set(graph.ref(dotted), value)
+    return graph, names
+
+
+def _locate(graph: FileName) -> Path:
+    path, examples = Path(graph), catalog.examples()
+    if path.is_file() or path.suffix or len(path.parts) > 1:
+        return path
+    if str(graph) not in examples:
+        raise unknown("file or example", str(graph), examples)
+    return examples[str(graph)]
+
+
+def _as_node(value: Any, wanted: type) -> Node:
+    if wanted is Image and isinstance(value, Image):
+        size = None if value.grid.unit == "px" else value.grid.pixel
+        return nodes.LoadImage(array=value, pixel_size=size, unit=value.grid.unit or None)
+    if wanted is Image and isinstance(value, np.ndarray):
+        return nodes.LoadImage(array=value)
+    raise BieError(f"Expected a node that gives {noun(wanted)}, not {type(value).__name__}.")

@@ -1,0 +1,42 @@
+"""`bie check`: whether a graph's wiring, files and gradients are sound, without fitting it."""
+
+from collections.abc import Iterator
+
+from bie.core.errors import BieError
+from bie.core.node import Solver
+from bie.graph.document import Graph
+from bie.graph.scheduler import Scheduler, blaming
+from bie.graph.solving import GraphModel
+from bie.results import findings
+from bie.testing import DerivativeError, check_node
+
+
+def check(graph: Graph) -> Iterator[str]:
+    """Yield a line for each thing found sound. Raise at the first that is not."""
+    scheduler = Scheduler(graph)
+    names = findings.in_use(graph)
+    for name in names:
+        scheduler.require_wires(name)
+    yield f"wiring: {len(names)} nodes in use, all wired"
+
+    waiting = set(graph.downstream(graph.solvers()))
+    for name in names:
+        if name not in waiting:
+            scheduler.value(name)
+    yield f"values: {len(set(names) - waiting)} nodes evaluate, and their files read"
+
+    for name in names:
+        if issubclass(graph[name].kind, Solver):
+            with blaming(name):
+                model = GraphModel(scheduler, name)
+                model.at({variable.ref: variable.start for variable in model.variables})
+            derivatives = 0
+            for call in model.program.calls:
+                try:
+                    derivatives += len(
+                        check_node(graph[call.name].kind, scheduler.arguments(call.name))
+                    )
+                except DerivativeError as error:
+                    raise BieError(f"{call.name}: {error}") from error
+            varied = ", ".join(str(variable.ref) for variable in model.variables)
+            yield f"gradients: {derivatives} derivatives match finite differences; {name} finds {varied}"

@@ -1,0 +1,1 @@
+"""The vocabulary: values, linear maps, node declarations and what solvers see."""

@@ -1,0 +1,56 @@
+"""Minus log probabilities."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from bie.core.image import Image
+from bie.numerics.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """A prediction held against data."""
+
+    data: Image
+    prediction: Image
+    sigma: float
+    chi2: float
+    count: int
+
+    @property
+    def residual(self) -> Image:
+        """Data minus prediction, in standard deviations."""
+        scale = 1 if self.data.counts is None else np.sqrt(self.data.counts)
+        return self.data.like((self.data.data - self.prediction.data) * scale / self.sigma)
+
+
+@dataclass(frozen=True, eq=False)
+class Cost:
+    """A minus log probability: a likelihood Φ, a prior Π, or their sum."""
+
+    noun: ClassVar[str] = "a cost"
+    energy: float
+    """The part that measures misfit, such as ½χ²."""
+    normaliser: float = 0.0
+    """The part that makes it a probability. Without it a free noise level grows forever."""
+    comparisons: tuple[Comparison, ...] = ()
+    unconstrained: int = 0
+    """For a prior, how many ways its input can change at no cost."""
+
+    def __float__(self) -> float:
+        return self.energy + self.normaliser
+
+    def like(self, total: Array) -> "Cost":
+        return replace(self, energy=float(total[0]) - self.normaliser)
+
+    @property
+    def reduced_chi2(self) -> float | None:
+        """χ² per pixel."""
+        count = sum(comparison.count for comparison in self.comparisons)
+        return sum(comparison.chi2 for comparison in self.comparisons) / count if count else None
+
+    def __str__(self) -> str:
+        chi2 = self.reduced_chi2
+        return f"{self.energy:.6g}" + ("" if chi2 is None else f", χ²/n {chi2:.4g}")

@@ -1,0 +1,121 @@
+"""Sets of closed outlines. One inside an odd number of others is a hole, whichever way it runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from bie.core.errors import BieError
+from bie.core.linear import Linear, matrix
+from bie.core.values import Value
+from bie.numerics import bezier, polygon
+from bie.numerics.arrays import Array, Indices, Mask
+
+MAX_VERTICES = 5_000_000
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How an array of points divides into outlines. Hashable, so maps built on it are reused."""
+
+    patches: tuple[int, ...]
+    """How many patches each outline has."""
+    ids: tuple[int, ...]
+    """A number for each outline that it keeps while others come and go."""
+    degree: int = 1
+    corners: tuple[int, ...] = ()
+    """The patches, counted through all outlines, that begin at an intended corner."""
+
+    @cached_property
+    def offsets(self) -> Indices:
+        return np.concatenate([[0], np.cumsum(self.patches)]).astype(np.int64) * self.degree
+
+    @cached_property
+    def neighbours(self) -> tuple[Indices, Indices]:
+        return polygon.neighbours(self.offsets)
+
+    @cached_property
+    def corner_mask(self) -> Mask:
+        """Which points are corners."""
+        mask = np.zeros(self.offsets[-1], np.bool_)
+        mask[self.degree * np.array(self.corners, np.int64)] = True
+        return mask
+
+    def per_point(self, per_outline: Any) -> Array:
+        return np.repeat(per_outline, np.diff(self.offsets))
+
+    def split(self, per_point: Any) -> list[Any]:
+        return np.split(per_point, self.offsets[1:-1])
+
+
+@dataclass(frozen=True, eq=False)
+class Curves(Value):
+    """Closed piecewise Bezier outlines. `data` holds (x, y) of every control point."""
+
+    noun = "outlines"
+    layout: Layout
+    unit: str = "px"
+
+    def like(self, data: Array) -> Any:
+        return type(self)(data.reshape(-1, 2), self.layout, self.unit)
+
+    def sampled(self, samples: int | None = None) -> tuple["Polygons", Linear]:
+        """Polygons with `samples` vertices on each patch, and the map that gives them."""
+        layout, sampling = _sampling(self.layout, samples)
+        points = sampling.push(self.data.reshape(1, -1)).reshape(-1, 2)
+        return Polygons(points, layout, self.unit), sampling
+
+    @property
+    def polygons(self) -> "Polygons":
+        """Polygons fine enough to stand for the curves."""
+        return self.sampled()[0]
+
+    def __str__(self) -> str:
+        count = len(self.layout.ids)
+        pieces = "vertices" if self.layout.degree == 1 else "patches"
+        return f"{count} outline{'s' * (count != 1)}, {sum(self.layout.patches)} {pieces}"
+
+
+@dataclass(frozen=True, eq=False)
+class Polygons(Curves):
+    """Outlines with straight edges. `data` holds (x, y) of every vertex."""
+
+    noun = "polygons"
+
+    @classmethod
+    def of(cls, loops: Sequence[Array], unit: str = "px") -> "Polygons":
+        layout = Layout(tuple(len(loop) for loop in loops), tuple(range(len(loops))))
+        return cls(np.concatenate(loops, dtype=np.float64), layout, unit)
+
+    @property
+    def polygons(self) -> "Polygons":
+        return self
+
+    @cached_property
+    def orientations(self) -> Array:
+        """+1 for an outer outline running counter-clockwise or a hole clockwise, else -1."""
+        return polygon.orientations(self.data, self.layout.offsets)
+
+    def loops(self) -> list[Array]:
+        """Each outline's vertices: outer ones counter-clockwise, holes clockwise."""
+        loops = self.layout.split(self.data)
+        return [loop[:: int(way)] for loop, way in zip(loops, self.orientations, strict=True)]
+
+
+@lru_cache(maxsize=16)
+def _sampling(layout: Layout, samples: int | None) -> tuple[Layout, Linear]:
+    patches = np.array(layout.patches)
+    if samples is None and layout.degree > 1:
+        # Chords then cut under 0.01% from the area of a circle.
+        each = np.maximum(4, -(-256 // patches))
+    else:
+        each = np.full(len(patches), samples or 1)
+    if patches @ each > MAX_VERTICES:
+        raise BieError(f"{patches @ each:,} vertices is over the limit of {MAX_VERTICES:,}.")
+    per_patch = np.repeat(each, patches)
+    corners = (np.cumsum(per_patch) - per_patch)[list(layout.corners)]
+    sampling = bezier.on_both_coordinates(bezier.sampling_matrix(layout.degree, patches, each))
+    sampled = Layout(tuple((patches * each).tolist()), layout.ids, 1, tuple(corners.tolist()))
+    return sampled, matrix(lambda: sampling)

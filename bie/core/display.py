@@ -1,0 +1,50 @@
+"""Descriptions of what to draw, with no toolkit in them. The window and saved figures share them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bie.core.image import Image
+from bie.numerics.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """An image, outlines, or outlines over an image, on physical axes."""
+
+    title: str
+    image: Image | None = None
+    loops: Sequence[Array] = ()
+    signed: bool = False
+    """Whether zero is the middle of the colour scale, as for a residual."""
+    scaled_like: "Picture | None" = None
+
+    @cached_property
+    def levels(self) -> tuple[float, float]:
+        """The ends of the colour scale, which a few wild pixels do not set."""
+        if self.scaled_like is not None:
+            return self.scaled_like.levels
+        data = np.zeros(1) if self.image is None else self.image.data.ravel()
+        sample = data[:: 1 + 2 * (data.size // 100_000)]
+        sample = sample[np.isfinite(sample)]
+        low, high = np.percentile(sample, [0.05, 99.95]) if sample.size else (0.0, 0.0)
+        if low == high and np.isfinite(data).any():
+            low, high = data[np.isfinite(data)].min(), data[np.isfinite(data)].max()
+        if self.signed:
+            reach = float(max(-low, high, 3.0))
+            return -reach, reach
+        return float(low), float(high if high > low else low + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    """Curves of positive values, drawn on a logarithmic axis."""
+
+    title: str
+    x_label: str
+    curves: Sequence[tuple[str, Array, Array]]
+
+
+Panel = Picture | Plot

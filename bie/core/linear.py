@@ -1,0 +1,138 @@
+"""Linear maps, and a node's value together with its derivatives.
+
+Maps act on batches: two-dimensional arrays with one flattened vector in each row. A batch that is
+pushed may be a SciPy sparse array, and stays sparse through every map that can keep it so.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Generic, Self, TypeVar
+
+import numpy as np
+from scipy import sparse
+
+from bie.numerics import pixels
+from bie.numerics.arrays import Array, Matrix
+
+T = TypeVar("T")
+V_co = TypeVar("V_co", covariant=True)
+
+
+def dense(batch: Matrix) -> Array:
+    return batch if isinstance(batch, np.ndarray) else np.asarray(batch.toarray())
+
+
+class Linear:
+    """A linear map J as a pair: `push` applies J to each row, `pull` its transpose.
+
+    Neither may change its argument. Unless `takes_sparse`, `push` is only given dense batches.
+    """
+
+    __slots__ = ("_push", "pull", "takes_sparse")
+
+    def __init__(
+        self,
+        push: Callable[[Matrix], Matrix],
+        pull: Callable[[Array], Array],
+        takes_sparse: bool = False,
+    ) -> None:
+        self._push, self.pull, self.takes_sparse = push, pull, takes_sparse
+
+    def push(self, batch: Matrix) -> Matrix:
+        return self._push(batch if self.takes_sparse else dense(batch))
+
+    def then(self, outer: "Linear") -> "Linear":
+        return Linear(
+            lambda batch: outer.push(self.push(batch)),
+            lambda batch: self.pull(outer.pull(batch)),
+            self.takes_sparse and outer.takes_sparse,
+        )
+
+
+def once(make: Callable[[], T]) -> Callable[[], T]:
+    """Defer `make` until it is needed, and keep its result. Cheaper than `functools.cache`."""
+    kept: list[T] = []
+
+    def get() -> T:
+        if not kept:
+            kept.append(make())
+        return kept[0]
+
+    return get
+
+
+identity = Linear(lambda batch: batch, lambda batch: batch, takes_sparse=True)
+
+
+def diagonal(make: Callable[[], Array | float]) -> Linear:
+    """Multiply each element by its own factor, or all by one."""
+    factors = once(make)
+
+    def apply(batch: Matrix) -> Matrix:
+        by = factors()
+        if isinstance(by, float) or np.ndim(by) == 0:
+            return batch * by
+        if isinstance(batch, np.ndarray):
+            return batch * np.ravel(by)
+        batch = batch.tocsr()
+        scaled = batch.data * np.ravel(by)[batch.indices]
+        return sparse.csr_array((scaled, batch.indices, batch.indptr), batch.shape)
+
+    return Linear(apply, apply, takes_sparse=True)
+
+
+def _spread_and_project(
+    make: Callable[[], Array | float],
+) -> tuple[Callable[[Array], Array], Callable[[Array], Array]]:
+    vector = once(lambda: np.ravel(make()).astype(np.float64, copy=False))
+
+    def spread(batch: Array) -> Array:
+        # A lone 1 starts every gradient, and the vector may be a whole image.
+        return vector()[None] if batch.size == 1 and batch[0, 0] == 1 else batch * vector()
+
+    def project(batch: Matrix) -> Array:
+        if isinstance(batch, np.ndarray) and len(batch) == 1:
+            return np.array([[pixels.dot(batch[0], vector())]])
+        return np.asarray(batch @ vector())[:, None]
+
+    return spread, project
+
+
+def column(make: Callable[[], Array | float]) -> Linear:
+    """The derivative of any value by one number."""
+    spread, project = _spread_and_project(make)
+    return Linear(spread, project)
+
+
+def row(make: Callable[[], Array | float]) -> Linear:
+    """The derivative of one number by any value: its gradient."""
+    spread, project = _spread_and_project(make)
+    return Linear(project, spread, takes_sparse=True)
+
+
+def matrix(make: Callable[[], Matrix]) -> Linear:
+    """A dense or sparse Jacobian, with a row for each output and a column for each input."""
+    forward = once(make)
+    backward = once(lambda: forward().T)
+
+    def push(batch: Matrix) -> Matrix:
+        return (forward() @ batch.T).T if isinstance(batch, np.ndarray) else batch @ backward()
+
+    return Linear(push, lambda batch: (backward() @ batch.T).T, takes_sparse=True)
+
+
+class Linearized(Generic[V_co]):
+    """A node's value and its derivative by each input; a list of them for a port with many wires.
+
+    A number with no derivative given is differenced.
+    """
+
+    __slots__ = ("partials", "roots", "value")
+
+    def __init__(self, value: V_co, /, **partials: Linear | Sequence[Linear]) -> None:
+        self.value, self.partials = value, partials
+        self.roots: list[dict[str, Linear]] = []
+
+    def with_curvature(self, **root: Linear) -> Self:
+        """For a cost: add RᵀR to its curvature, where R sums these maps of the inputs."""
+        self.roots.append(root)
+        return self

@@ -1,0 +1,116 @@
+"""What a solver is given, and what it gives back."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol
+
+from bie.core.cost import Cost
+from bie.core.image import Grid
+from bie.numerics.arrays import Array, Matrix
+
+Role = Literal["plain", "level", "blur", "noise", "smoothing", "weight"]
+"""How a fit treats a number.
+
+level: enters the prediction linearly, so it is found before the outline moves.
+blur, noise: widths that would soak up the misfit of a distant outline, so are found last.
+smoothing: raised in the coarse stages of a fit.
+weight: of a prior; chosen by the evidence.
+
+A level, blur or weight that the user has not given is left to the fit.
+"""
+
+
+class Ref(NamedTuple):
+    """One setting of one node of a graph."""
+
+    node: str
+    setting: str
+
+    def __str__(self) -> str:
+        return f"{self.node}.{self.setting}"
+
+
+Values = Mapping[Ref, Any]
+
+
+@dataclass(frozen=True)
+class Variable:
+    ref: Ref
+    start: Any
+    role: Role = "plain"
+    lower: float = -math.inf
+    upper: float = math.inf
+    count: int | None = None
+    """For control points, how many each outline is to have. None leaves it to the fit."""
+    fitted: bool = False
+    """Whether `start` came from an earlier fit."""
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How coarsely a stage of a fit sees the problem."""
+
+    binning: int = 1
+    """Data and prediction are both averaged over squares this many pixels wide."""
+    smoothing: float = 0.0
+    """Extra Gaussian smoothing of the model alone, as a length."""
+
+    def __str__(self) -> str:
+        if self.smoothing:
+            return f"model smoothed by {self.smoothing:.3g}"
+        return "full resolution" if self.binning == 1 else f"binned {self.binning}×"
+
+
+FULL_SCALE = Scale()
+
+
+class Evaluation(Protocol):
+    """The cost at one point, with its derivatives there."""
+
+    @property
+    def cost(self) -> Cost: ...
+
+    def value(self, node: str) -> Any: ...
+
+    def gradient(self, refs: Sequence[Ref]) -> list[Array]: ...
+
+    def curvatures(self, directions: Mapping[Ref, Matrix]) -> dict[str, Matrix]:
+        """Each likelihood's and prior's Gauss-Newton curvature along the rows of `directions`."""
+
+
+class Model(Protocol):
+    """The graph upstream of a solver, as a function of what it may vary."""
+
+    @property
+    def variables(self) -> Sequence[Variable]: ...
+
+    @property
+    def grid(self) -> Grid | None:
+        """The grid of the data, if there are any."""
+
+    def at(self, values: Values, scale: Scale = FULL_SCALE) -> Evaluation: ...
+
+
+@dataclass(frozen=True)
+class Step:
+    """The best state so far."""
+
+    values: Values
+    scale: Scale
+    energy: float
+    reduced_chi2: float | None
+    evaluations: int
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    noun: ClassVar[str] = "a fit"
+    last: Step
+    converged: bool
+    stop_reason: str
+    history: tuple[Step, ...] = ()
+    seconds: float = 0.0
+
+    def __str__(self) -> str:
+        return "converged" if self.converged else "not converged"

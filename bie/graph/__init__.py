@@ -1,0 +1,1 @@
+"""The graph document, its files, and its evaluation."""

@@ -1,0 +1,186 @@
+"""Evaluates a graph, recomputing only what changed.
+
+Results are cached under a key made of a node's type, its settings, the content of its files and
+the keys of its inputs. Names and positions play no part. A result is stale exactly when its key
+differs.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from cachetools import LRUCache
+
+from bie.core.errors import BieError, NodeError
+from bie.core.linear import Linearized
+from bie.core.node import Solver
+from bie.core.values import Value
+from bie.graph.document import Graph
+
+
+class Computed(NamedTuple):
+    value: Any
+    settings: Mapping[str, Any]
+    """The settings that were used, the automatic ones included."""
+
+
+class Cache(LRUCache[str, Computed]):
+    def __init__(self, size: int = 1 << 30) -> None:
+        super().__init__(size)
+
+    @staticmethod
+    def getsizeof(computed: Computed) -> int:
+        value = computed.value
+        arrays = [value] if isinstance(value, Value) else []
+        arrays += [comparison.prediction for comparison in getattr(value, "comparisons", ())]
+        return 100_000 + sum(array.data.nbytes for array in arrays)
+
+
+class NotReady(NodeError):
+    """A node lacks a wire, or is a solver that has not been run."""
+
+
+class _Identity(NamedTuple):
+    key: str
+    guides: frozenset[str]
+    """The keys of everything that guides this node or those it is differentiated through."""
+    given: Mapping[str, Any]
+    fitted: frozenset[str]
+
+
+@contextmanager
+def blaming(node: str) -> Iterator[None]:
+    """Turn any failure into one that names the node."""
+    try:
+        yield
+    except Exception as error:
+        raise blame(node, error) from error
+
+
+def blame(node: str, error: Exception) -> NodeError:
+    if isinstance(error, NodeError):
+        return type(error)(error.node, error.reason)
+    if isinstance(error, BieError):
+        return NodeError(node, str(error))
+    return NodeError(node, f"It failed with {type(error).__name__}: {error}")
+
+
+class Scheduler:
+    """The values of one graph. Share a `Cache` between the schedulers of successive graphs."""
+
+    def __init__(self, graph: Graph, cache: Cache | None = None) -> None:
+        self.graph = graph
+        self.cache = Cache() if cache is None else cache
+        self._identities: dict[str, _Identity] = {}
+        self._outcomes: dict[str, Computed | NodeError] = {}
+
+    def key(self, name: str) -> str:
+        return self._identity(name).key
+
+    def origin(self, name: str) -> str:
+        """What a value fitted for this node now would remember of its data."""
+        return _digest(sorted(self._identity(name).guides))
+
+    def given(self, name: str) -> Mapping[str, Any]:
+        """The settings that are not automatic: those fitted to the present data, else the user's."""
+        return self._identity(name).given
+
+    def fitted(self, name: str) -> frozenset[str]:
+        """The settings whose fitted values stand."""
+        return self._identity(name).fitted
+
+    def value(self, name: str) -> Any:
+        return self.computed(name).value
+
+    def computed(self, name: str) -> Computed:
+        for needed in self.graph.upstream([name], skip=self._outcomes):
+            try:
+                self._outcomes[needed] = self._compute(needed)
+            except Exception as error:
+                self._outcomes[needed] = failure = blame(needed, error)
+                failure.__cause__ = error
+        outcome = self._outcomes[name]
+        if isinstance(outcome, NodeError):
+            raise outcome
+        return outcome
+
+    def arguments(self, name: str) -> dict[str, Any]:
+        """Everything that the node's `evaluate` is called with."""
+        return {**self.computed(name).settings, **self._inputs(name)}
+
+    def settings(self, name: str, inputs: Mapping[str, Any]) -> dict[str, Any]:
+        known = {**self.given(name), **inputs}
+        declared = self.graph[name].kind.settings
+        for key, setting in declared.items():
+            if key not in known:
+                known[key] = setting.automatic(known)
+        return {key: known[key] for key in declared}
+
+    def require_wires(self, name: str) -> None:
+        entry = self.graph[name]
+        for key, port in entry.kind.ports.items():
+            if not port.optional and entry.uses(key) and key not in entry.inputs:
+                instead = f", or set its {port.unless[0]}" if port.unless else ""
+                raise NotReady(name, f"Wire its '{key}' input{instead}.")
+
+    def store(self, name: str, computed: Computed) -> None:
+        if self.cache.getsizeof(computed) <= self.cache.maxsize:
+            self.cache[self.key(name)] = computed
+
+    def _compute(self, name: str) -> Computed:
+        self.require_wires(name)
+        inputs, kind = self._inputs(name), self.graph[name].kind
+        if (cached := self.cache.get(self.key(name))) is not None:
+            return cached
+        if issubclass(kind, Solver):
+            raise NotReady(name, "Not run yet.")
+        settings = self.settings(name, inputs)
+        result = kind.evaluate(**{**settings, **inputs})
+        computed = Computed(result.value if isinstance(result, Linearized) else result, settings)
+        self.store(name, computed)
+        return computed
+
+    def _inputs(self, name: str) -> dict[str, Any]:
+        entry, inputs = self.graph[name], {}
+        for key, port in entry.kind.ports.items():
+            values = [self.value(source) for source in entry.live_inputs.get(key, ())]
+            if key not in entry.kind.settings:
+                inputs[key] = values if port.many else next(iter(values), None)
+            elif values:
+                try:
+                    inputs[key] = entry.kind.settings[key].parse(values[0])
+                except BieError as error:
+                    raise NodeError(name, f"The wire to '{key}': {error}") from error
+        return inputs
+
+    def _identity(self, name: str) -> _Identity:
+        for needed in self.graph.upstream([name], skip=self._identities):
+            with blaming(needed):
+                self._identities[needed] = self._identify(needed)
+        return self._identities[name]
+
+    def _identify(self, name: str) -> _Identity:
+        entry = self.graph[name]
+        guides: set[str] = set()
+        inputs = {}
+        for port, sources in entry.live_inputs.items():
+            identities = [self._identities[source] for source in sources]
+            inputs[port] = [identity.key for identity in identities]
+            for identity in identities:
+                guides |= identity.guides if entry.kind.ports[port].gradient else {identity.key}
+        origin = _digest(sorted(guides))
+        fitted = {key: own.value for key, own in entry.fitted.items() if own.origin == origin}
+        given = {**entry.settings, **fitted}
+        settings = {key: entry.kind.settings[key].fingerprint(own) for key, own in given.items()}
+        vary = sorted(
+            (self._identities[node].key if node in self._identities else "", setting)
+            for node, setting in entry.vary
+        )
+        key = _digest([entry.kind.id, settings, inputs, vary])
+        return _Identity(key, frozenset(guides), given, frozenset(fitted))
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]

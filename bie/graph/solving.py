@@ -1,0 +1,137 @@
+"""Runs a graph's solvers and writes what they find into the graph."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+from threadpoolctl import threadpool_limits
+
+from bie.core.errors import BieError
+from bie.core.fields import Param, Points, Shared
+from bie.core.image import Grid, Image
+from bie.core.model import FULL_SCALE, Fit, Ref, Scale, Step, Values, Variable
+from bie.core.node import Solver
+from bie.graph.document import Fitted, Graph, gradient_sources
+from bie.graph.program import Program
+from bie.graph.scheduler import Computed, Scheduler, blaming
+from bie.graph.tape import Tape
+
+Watcher = Callable[[Scheduler, Step], bool]
+"""Called at every step with the graph as the solver found it. Returns True to stop."""
+
+
+class GraphModel:
+    """The `Model` that a solver node sees."""
+
+    def __init__(self, scheduler: Scheduler, solver: str) -> None:
+        scheduler.require_wires(solver)
+        graph = scheduler.graph
+        (cost,) = graph[solver].inputs["cost"]
+        scheduler.computed(cost)
+        if not graph[solver].vary:
+            raise BieError("Nothing to vary. Wire its right side to control points or a number.")
+        refs = [*graph[solver].vary, *_left_to_the_fit(graph, cost, solver)]
+        self.variables = [_variable(scheduler, ref) for ref in refs]
+        self.program = Program(scheduler, cost, refs)
+
+    @property
+    def grid(self) -> Grid | None:
+        constants = [value for own in self.program.constants(1) for value in own.values()]
+        grids = [value.grid for value in constants if isinstance(value, Image)]
+        return min(grids, key=lambda grid: grid.pixel, default=None)
+
+    def at(self, values: Values, scale: Scale = FULL_SCALE) -> Tape:
+        return self.program.run(values, scale)
+
+
+def _left_to_the_fit(graph: Graph, cost: str, solver: str) -> Iterator[Ref]:
+    moving = set(graph.downstream((ref.node for ref in graph[solver].vary), gradient_sources))
+    for name in graph.upstream([cost], gradient_sources):
+        entry = graph[name]
+        for key, setting in entry.kind.settings.items():
+            if (
+                name in moving
+                and isinstance(setting, Param)
+                and setting.role in ("level", "blur", "weight")
+                and key not in entry.settings
+                and key not in entry.inputs
+                and Ref(name, key) not in graph.varied
+            ):
+                yield Ref(name, key)
+
+
+def _variable(scheduler: Scheduler, ref: Ref) -> Variable:
+    setting, settings = scheduler.graph.setting(ref), scheduler.computed(ref.node).settings
+    variable = Variable(
+        ref, settings[ref.setting], fitted=ref.setting in scheduler.fitted(ref.node)
+    )
+    if isinstance(setting, Points):
+        return replace(variable, count=settings[setting.count])
+    # A number keeps within the limits, and takes the role, of every setting that it feeds.
+    params = [cast(Param, scheduler.graph.setting(own)) for own in _fed_by(scheduler.graph, ref)]
+    limits = [param.limits(settings if param is setting else {}) for param in params]
+    role = next((param.role for param in params if param.role != "plain"), "plain")
+    lower, upper = max(low for low, _ in limits), min(high for _, high in limits)
+    return replace(variable, lower=lower, upper=upper, role=role)
+
+
+def _fed_by(graph: Graph, ref: Ref) -> Iterator[Ref]:
+    yield ref
+    if isinstance(graph.setting(ref), Shared):
+        for wire in graph.wires():
+            if wire.source == ref.node and wire.port in graph[wire.target].kind.settings:
+                yield from _fed_by(graph, Ref(wire.target, wire.port))
+
+
+def with_fitted(scheduler: Scheduler, values: Values) -> Scheduler:
+    """A scheduler for the same graph with `values` standing as fitted."""
+    nodes = {ref.node for ref in values}
+    # In order, since a fitted node may guide a later one.
+    for name in scheduler.graph.upstream(nodes):
+        if name in nodes:
+            origin = scheduler.origin(name)
+            new = {key: Fitted(v, origin) for (node, key), v in values.items() if node == name}
+            fitted = {**scheduler.graph[name].fitted, **new}
+            scheduler = Scheduler(scheduler.graph.changed(name, fitted=fitted), scheduler.cache)
+    return scheduler
+
+
+@dataclass(frozen=True)
+class Solution:
+    scheduler: Scheduler
+    """For the graph with its fitted values."""
+    fits: dict[str, Fit]
+
+
+def solve(scheduler: Scheduler, watch: Watcher = lambda *_: False) -> Solution:
+    """Run every solver, each from where those before it ended."""
+    fits: dict[str, Fit] = {}
+    stopped = False
+    for name in scheduler.graph.solvers():
+        # The matrices are small, and BLAS's threads slow them down.
+        with blaming(name), threadpool_limits(1, "blas"):
+            fits[name], stopped = _run(scheduler, name, watch)
+        scheduler = with_fitted(scheduler, fits[name].last.values)
+        for done, fit in fits.items():
+            scheduler.store(done, Computed(fit, scheduler.settings(done, {})))
+        if stopped:
+            break
+    return Solution(scheduler, fits)
+
+
+def _run(scheduler: Scheduler, name: str, watch: Watcher) -> tuple[Fit, bool]:
+    kind = cast(type[Solver], scheduler.graph[name].kind)
+    model = GraphModel(scheduler, name)
+    began = time.perf_counter()
+    steps = kind.solve(model, **scheduler.settings(name, {}))
+    history: list[Step] = []
+    stopped = False
+    try:
+        while not stopped:
+            history.append(next(steps))
+            stopped = watch(scheduler, history[-1])
+        fit: Any = Fit(history[-1], False, "Stopped before it had converged. Run again to go on.")
+    except StopIteration as finished:
+        fit = finished.value
+    return replace(fit, history=tuple(history), seconds=time.perf_counter() - began), stopped

@@ -1,0 +1,1 @@
+"""Fitting: the posterior as a flat vector, optimizers, and the coarse-to-fine schedule."""

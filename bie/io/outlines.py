@@ -1,0 +1,39 @@
+"""Outlines as tables of points."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from bie.core.curves import Polygons
+from bie.core.errors import BieError
+from bie.core.image import Grid
+from bie.io.tables import Table
+from bie.numerics import polygon
+from bie.numerics.arrays import Array
+
+
+def read_outlines(path: Path, unit: str) -> Polygons:
+    """Columns x and y, and optionally `outline` to tell several apart."""
+    table = Table(path)
+    points = table.columns(["x", "y"])
+    labels = np.array(table.labels("outline", ["x", "y"]) or [""] * len(points))
+    loops = []
+    for label in dict.fromkeys(labels):
+        loop = points[labels == label]
+        loop = loop[polygon.edge_lengths(loop) > 0]  # drops a repeated closing point too
+        if len(loop) < 3 or not polygon.signed_areas(loop, np.array([0, len(loop)]))[0]:
+            raise BieError(
+                f"Cannot read {path}: Outline {label} needs 3 or more points, in order around "
+                "some area.".replace("  ", " ")
+            )
+        loops.append(loop)
+    return Polygons.of(loops, unit)
+
+
+def outlines_csv(loops: Sequence[Array], grid: Grid | None) -> str:
+    lines = ["outline,x,y" + ",column,row" * (grid is not None)]
+    for number, loop in enumerate(loops):
+        table = loop if grid is None else np.hstack([loop, grid.to_pixels(loop) - 0.5])
+        lines += [",".join(map(str, [number, *row])) for row in table.tolist()]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,122 @@
+"""Where data and numbers come from."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from bie.core.curves import Polygons
+from bie.core.errors import BieError
+from bie.core.fields import Choice, Count, File, Input, Number, Pixels, Shared, Text
+from bie.core.image import Grid, Image, require_size
+from bie.core.linear import Linearized, identity
+from bie.core.node import Node
+from bie.io import images, outlines
+from bie.numerics import detect
+
+
+class LoadImage(Node, id="data.image"):
+    """An image from a TIFF, PNG, JPEG, BMP or NumPy file.
+
+    Its centre is the origin, with x right and y up. Values are kept as they are. Pixels that are
+    NaN, infinite or transparent carry no weight.
+    """
+
+    file = File(" ".join(f"*{suffix}" for suffix in images.SUFFIXES), doc="The file to read.")
+    pixel_size = Number(positive=True, doc="Else the file's calibration, else 1.")
+    unit = Text(doc="The name of the unit of length, such as µm.")
+    channel = Choice(*images.CHANNELS, doc="Which colour to use, if they differ.")
+    frame = Count(min=0, doc="Which image of a stack, counting from 0.")
+    array = Pixels(doc="Pixels kept in the graph itself, used while no file is set.")
+    fallback = Input(
+        Image, gradient=False, unless=("file", "array"), doc="Used while no file is set."
+    )
+    output = Image
+
+    @staticmethod
+    def evaluate(
+        file: Path | None,
+        pixel_size: float | None,
+        unit: str | None,
+        channel: str,
+        frame: int | None,
+        array: Image | None,
+        fallback: Image,
+    ) -> Image:
+        image = images.read_image(file, channel, frame) if file else array or fallback
+        if not np.isfinite(image.data).any():
+            raise BieError(f"{file or 'The image'} has no finite values.")
+        grid = image.grid
+        if pixel_size:
+            grid = Grid(grid.shape, (pixel_size, pixel_size), "")
+        return Image(image.data, replace(grid, unit=unit or grid.unit))
+
+
+class PixelGrid(Node, id="data.grid"):
+    """An empty image, to give a simulation its size."""
+
+    columns = Count(128, min=1, doc="The width in pixels.")
+    rows = Count(128, min=1, doc="The height in pixels.")
+    pixel_size = Number(positive=True, doc="Else 1.")
+    output = Image
+
+    @staticmethod
+    def evaluate(columns: int, rows: int, pixel_size: float | None) -> Image:
+        require_size(rows, columns)
+        grid = Grid((rows, columns), (pixel_size or 1.0,) * 2, "" if pixel_size else "px")
+        return Image(np.zeros(grid.shape), grid)
+
+
+class Simulate(Node, id="data.simulate"):
+    """An image with Gaussian noise added. The same seed gives the same noise."""
+
+    image = Input(Image, gradient=False, doc="The image without noise.")
+    sigma = Number(0.1, min=0, unit="level", doc="The noise's standard deviation.")
+    seed = Count(0, min=0, max=2**53, doc="Chooses the noise.")
+    output = Image
+
+    @staticmethod
+    def evaluate(image: Image, sigma: float, seed: int) -> Image:
+        return image.like(np.random.default_rng(seed).normal(image.data, sigma))
+
+
+class StartOutline(Node, id="data.start"):
+    """Rough outlines to start a fit from: read from a file, or else found in an image.
+
+    The image is smoothed until objects stand clear of the noise, and cut halfway between their
+    level and the background's.
+    """
+
+    image = Input(Image, gradient=False, optional=True, doc="The image to search.")
+    file = File("*.csv *.txt *.tsv", doc="Columns x and y, measured from the image's centre.")
+    polarity = Choice("auto", "bright", "dark", doc="Whether objects are bright or dark.")
+    output = Polygons
+
+    @staticmethod
+    def evaluate(image: Image | None, file: Path | None, polarity: str) -> Polygons:
+        if file:
+            return outlines.read_outlines(file, image.grid.unit if image else "px")
+        if image is None:
+            raise BieError("Wire its 'image' input, or set its file.")
+        loops = detect.outlines(image.data, {"auto": 0, "bright": 1, "dark": -1}[polarity])
+        if not loops:
+            raise BieError(
+                "Nothing in the image stands out from its noise. If there is an object, give a "
+                "starting outline as this node's file."
+            )
+        return Polygons.of([image.grid.from_pixels(loop) for loop in loops], image.grid.unit)
+
+
+class Parameter(Node, id="data.parameter", symbol="P"):
+    """One number, to share between settings or to bound in a fit."""
+
+    value = Shared(1.0, doc="The number.")
+    lower = Number(doc="A fit keeps it at or above this.")
+    upper = Number(doc="A fit keeps it at or below this.")
+    output = float
+
+    @staticmethod
+    def evaluate(value: float, lower: float | None, upper: float | None) -> Linearized[float]:
+        if (lower is not None and value < lower) or (upper is not None and value > upper):
+            raise BieError(f"Its value {value:g} is outside its bounds.")
+        return Linearized(value, value=identity)

@@ -1,0 +1,65 @@
+"""Closed piecewise Bezier curves.
+
+A loop of n patches of degree d has n·d control points: each patch's first d, its last being the
+next patch's first. Matrices here act on an n × 2 array of points.
+"""
+
+from math import comb
+
+import numpy as np
+from scipy import sparse
+
+from bie.numerics.arrays import Array, Indices, Matrix
+
+
+def bernstein(degree: int, t: Array) -> Array:
+    """The Bernstein polynomials at each t, one column per control point."""
+    k = np.arange(degree + 1)
+    t = t[:, None]
+    return np.asarray([comb(degree, i) for i in k] * t**k * (1 - t) ** (degree - k))
+
+
+def bernstein_slope(degree: int, t: Array) -> Array:
+    lower = bernstein(degree - 1, t)
+    return np.asarray(degree * (np.pad(lower, ((0, 0), (1, 0))) - np.pad(lower, ((0, 0), (0, 1)))))
+
+
+def patch_indices(degree: int, patches: Indices) -> Indices:
+    """The control points of every patch, one row each. `patches` counts them per loop."""
+    indices = degree * np.arange(patches.sum())[:, None] + np.arange(degree + 1)
+    indices[np.cumsum(patches) - 1, -1] -= degree * patches
+    return indices
+
+
+def sampling_matrix(degree: int, patches: Indices, samples: Indices) -> Matrix:
+    """The map to points evenly spaced in t, with `samples[k]` on each patch of loop k."""
+    per_patch = np.repeat(samples, patches)
+    patch = np.repeat(np.arange(len(per_patch)), per_patch)
+    t = (np.arange(len(patch)) - (np.cumsum(per_patch) - per_patch)[patch]) / per_patch[patch]
+    return rows_matrix(
+        bernstein(degree, t), patch_indices(degree, patches)[patch], degree * len(per_patch)
+    )
+
+
+def rows_matrix(weights: Array, columns: Indices, width: int) -> Matrix:
+    """A sparse matrix whose row i holds `weights[i]` at `columns[i]`."""
+    starts = weights.shape[1] * np.arange(len(weights) + 1)
+    return sparse.csr_array((weights.ravel(), columns.ravel(), starts), (len(weights), width))
+
+
+def on_both_coordinates(matrix: Matrix) -> Matrix:
+    """The same map between flattened points (x0, y0, x1, y1, ...)."""
+    return sparse.kron(matrix, sparse.eye_array(2), format="csr")
+
+
+def area_gradient(points: Array, degree: int, patches: Indices) -> Array:
+    """The exact gradient of the signed area. The area, being quadratic, is ½ gradient · points."""
+    t, weights = np.polynomial.legendre.leggauss(degree)
+    t = (t + 1) / 2
+    # Moving the curve by δ adds ∮ δ × tangent.
+    moment = (bernstein(degree, t).T * weights / 2) @ bernstein_slope(degree, t)
+    indices = patch_indices(degree, patches)
+    tangents = moment @ points[indices]
+    gradient = np.zeros_like(points)
+    np.add.at(gradient, indices, tangents[..., ::-1] * (1, -1))
+    return gradient

@@ -1,0 +1,137 @@
+"""Sets of closed polygons.
+
+A set is `points` (n × 2) and `offsets`: loop k is `points[offsets[k]:offsets[k + 1]]`, with no
+repeated closing point.
+"""
+
+import numpy as np
+
+from bie.numerics.arrays import Array, Indices, Mask
+from bie.numerics.jit import kernel
+
+
+def neighbours(offsets: Indices) -> tuple[Indices, Indices]:
+    """The index of each point's predecessor and successor in its loop."""
+    index = np.arange(offsets[-1])
+    before, after = index - 1, index + 1
+    before[offsets[:-1]] = offsets[1:] - 1
+    after[offsets[1:] - 1] = offsets[:-1]
+    return before, after
+
+
+def edge_lengths(loop: Array) -> Array:
+    """The distance from each point of one loop to the next."""
+    return np.asarray(np.hypot(*(np.roll(loop, -1, axis=0) - loop).T))
+
+
+def along(loop: Array, positions: Array) -> Array:
+    """Points on one loop at fractional vertex indices."""
+    closed = np.vstack([loop, loop[:1]])
+    return np.column_stack([np.interp(positions, np.arange(len(closed)), c) for c in closed.T])
+
+
+@kernel
+def signed_areas(points: Array, offsets: Indices) -> Array:
+    """The area of each loop, positive if it runs counter-clockwise."""
+    areas = np.zeros(len(offsets) - 1)
+    for k in range(len(areas)):
+        x0, y0 = points[offsets[k], 0], points[offsets[k], 1]
+        for i in range(offsets[k] + 1, offsets[k + 1] - 1):
+            areas[k] += 0.5 * (
+                (points[i, 0] - x0) * (points[i + 1, 1] - y0)
+                - (points[i + 1, 0] - x0) * (points[i, 1] - y0)
+            )
+    return areas
+
+
+@kernel
+def _contains(loop: Array, x: float, y: float) -> bool:
+    inside = False
+    for i in range(len(loop)):
+        x0, y0, x1, y1 = loop[i - 1, 0], loop[i - 1, 1], loop[i, 0], loop[i, 1]
+        if (y0 > y) != (y1 > y) and x < x0 + (y - y0) * (x1 - x0) / (y1 - y0):
+            inside = not inside
+    return inside
+
+
+def nesting(points: Array, offsets: Indices) -> tuple[Indices, Indices]:
+    """For each loop, the loop directly around it (-1 for none) and how many are around it."""
+    parents = np.full(len(offsets) - 1, -1)
+    depths = np.zeros(len(parents), np.int64)
+    if len(parents) > 1:
+        low = np.minimum.reduceat(points, offsets[:-1])
+        high = np.maximum.reduceat(points, offsets[:-1])
+        _nest(points, offsets, low, high, np.abs(signed_areas(points, offsets)), parents, depths)
+    return parents, depths
+
+
+@kernel
+def _nest(
+    points: Array,
+    offsets: Indices,
+    low: Array,
+    high: Array,
+    areas: Array,
+    parents: Indices,
+    depths: Indices,
+) -> None:
+    probes = 5  # a vote, since one vertex may lie on the other loop
+    for k in range(len(areas)):
+        for outer in range(len(areas)):
+            if not (
+                areas[outer] > areas[k]
+                and low[outer, 0] <= low[k, 0] <= high[k, 0] <= high[outer, 0]
+                and low[outer, 1] <= low[k, 1] <= high[k, 1] <= high[outer, 1]
+            ):
+                continue
+            loop, votes = points[offsets[outer] : offsets[outer + 1]], 0
+            for probe in range(probes):
+                i = offsets[k] + probe * (offsets[k + 1] - offsets[k]) // probes
+                votes += _contains(loop, points[i, 0], points[i, 1])
+            if 2 * votes > probes:
+                depths[k] += 1
+                if parents[k] < 0 or areas[outer] < areas[parents[k]]:
+                    parents[k] = outer
+
+
+def orientations(points: Array, offsets: Indices) -> Array:
+    """+1 for a loop that runs the conventional way, else -1.
+
+    Loops inside an odd number of others are holes, and conventionally run clockwise.
+    """
+    depths = nesting(points, offsets)[1]
+    return np.where((signed_areas(points, offsets) < 0) == (depths & 1), 1.0, -1.0)
+
+
+def crossing_edges(points: Array, offsets: Indices) -> Mask:
+    """Which edges cross another edge of the set. Edge i starts at point i."""
+    ends = points[neighbours(offsets)[1]]
+    left = np.minimum(points[:, 0], ends[:, 0])
+    order = np.argsort(left)
+    crossing = np.zeros(len(points), np.bool_)
+    crossing[order] = _sweep(points[order], ends[order], left[order])
+    return crossing
+
+
+@kernel
+def _straddles(a: Array, b: Array, i: int, j: int) -> bool:
+    """Whether the ends of edge j lie on opposite sides of the line through edge i."""
+    dx, dy = b[i, 0] - a[i, 0], b[i, 1] - a[i, 1]
+    first = dx * (a[j, 1] - a[i, 1]) - dy * (a[j, 0] - a[i, 0])
+    second = dx * (b[j, 1] - a[i, 1]) - dy * (b[j, 0] - a[i, 0])
+    # The margin keeps rounding from making shared and collinear ends cross.
+    margin = 1e-9 * (dx * dx + dy * dy)
+    return bool(min(first, second) < -margin and max(first, second) > margin)
+
+
+@kernel
+def _sweep(a: Array, b: Array, left: Array) -> Mask:
+    crossing = np.zeros(len(a), np.bool_)
+    for i in range(len(a)):
+        right = max(a[i, 0], b[i, 0])
+        for j in range(i + 1, len(a)):
+            if left[j] > right:
+                break
+            if _straddles(a, b, i, j) and _straddles(a, b, j, i):
+                crossing[i] = crossing[j] = True
+    return crossing

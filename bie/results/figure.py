@@ -1,0 +1,71 @@
+"""Panels drawn to a PNG, with no display."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter
+
+from bie.core.display import Panel, Picture, Plot
+
+_PANEL_INCHES = (5.4, 4.6)
+
+
+def png(panels: Sequence[Panel]) -> bytes:
+    columns = min(len(panels), 2)
+    rows = -(-len(panels) // columns)
+    figure = Figure((_PANEL_INCHES[0] * columns, _PANEL_INCHES[1] * rows), dpi=100)
+    # Fixed margins: a layout engine would draw everything twice.
+    cells = figure.add_gridspec(rows, columns, wspace=0.42, hspace=0.28)
+    cells.update(
+        left=0.15 / columns, right=1 - 0.16 / columns, bottom=0.12 / rows, top=1 - 0.08 / rows
+    )
+    for index, panel in enumerate(panels):
+        axes = figure.add_subplot(cells[index])
+        axes.set_title(panel.title, parse_math=False)
+        if isinstance(panel, Picture):
+            _draw_picture(figure, axes, panel)
+        else:
+            _draw_plot(axes, panel)
+    content = io.BytesIO()
+    figure.savefig(content, format="png", pil_kwargs={"compress_level": 1})
+    return content.getvalue()
+
+
+def _draw_picture(figure: Figure, axes: Any, picture: Picture) -> None:
+    if (image := picture.image) is not None:
+        while max(image.grid.shape) > 1024:
+            image = image.binned(2)
+        low, high = picture.levels
+        colours = "RdBu_r" if picture.signed else "gray"
+        drawn = axes.imshow(
+            image.data,
+            colours,
+            vmin=low,
+            vmax=high,
+            extent=image.grid.bounds,
+            interpolation_stage="data",
+        )
+        figure.colorbar(drawn, cax=axes.inset_axes([1.03, 0, 0.04, 1]))
+        unit = f" ({image.grid.unit})" * bool(image.grid.unit)
+        axes.set_xlabel(f"x{unit}", parse_math=False)
+        axes.set_ylabel(f"y{unit}", parse_math=False)
+        axes.autoscale(False)
+    if picture.loops:
+        gap = np.full((1, 2), np.nan)
+        path = np.vstack([part for loop in picture.loops for part in (loop, loop[:1], gap)])
+        axes.plot(*path.T, color="#ff7f0e", linewidth=1.2)
+    axes.set_aspect("equal")
+
+
+def _draw_plot(axes: Any, plot: Plot) -> None:
+    for label, x, y in plot.curves:
+        axes.plot(x, np.maximum(y, 1e-12), ".-", label=label)
+    # Plain labels: the default ones load the mathematics typesetter, which takes 0.2 s.
+    axes.set_yscale("log")
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.yaxis.set_minor_formatter(LogFormatter(minor_thresholds=(1.5, 0.5)))
+    axes.set_xlabel(plot.x_label)
+    axes.legend(frameon=False, loc="upper right")

@@ -1,0 +1,64 @@
+"""Which of a graph's values are its findings. The rules hold for any graph, template or not."""
+
+from collections.abc import Iterable
+
+from bie.core.cost import Comparison, Cost
+from bie.core.curves import Curves
+from bie.core.values import Quantity
+from bie.graph.document import Graph, gradient_sources, live_sources
+from bie.graph.scheduler import Scheduler
+from bie.numerics.arrays import Array
+
+
+def giving(graph: Graph, kind: type, among: Iterable[str]) -> list[str]:
+    return [name for name in among if issubclass(graph[name].kind.output, kind)]
+
+
+def ends(graph: Graph) -> list[str]:
+    """The nodes that feed no other."""
+    used = {wire.source for wire in graph.wires()}
+    return [name for name in graph.nodes if name not in used]
+
+
+def in_use(graph: Graph) -> list[str]:
+    """Every node but those on a branch that a setting has replaced."""
+    return graph.upstream(ends(graph))
+
+
+def last_of(graph: Graph, names: list[str]) -> list[str]:
+    """Those of `names` that feed none of the others."""
+    feeding = {source for name in names for source in live_sources(graph[name])}
+    return [name for name in names if name not in feeding]
+
+
+def model(graph: Graph) -> list[str]:
+    """The nodes that follow from what is varied; if nothing is, all but starts and simulations."""
+    if graph.varied:
+        return graph.downstream((ref.node for ref in graph.varied), gradient_sources)
+    return graph.upstream(ends(graph), gradient_sources)
+
+
+def outlines(scheduler: Scheduler) -> list[Array]:
+    graph = scheduler.graph
+    nodes = model(graph)
+    if graph.varied and not giving(graph, Curves, nodes):
+        nodes = graph.upstream(ends(graph), gradient_sources)
+    names = last_of(graph, giving(graph, Curves, nodes))
+    return [loop for name in names for loop in scheduler.value(name).polygons.loops()]
+
+
+def quantities(scheduler: Scheduler) -> dict[str, float]:
+    graph = scheduler.graph
+    nodes = in_use(graph)
+    found = {name: scheduler.value(name) for name in giving(graph, Quantity, nodes)}
+    for name in nodes:
+        for key in sorted(scheduler.fitted(name)):
+            if isinstance(value := scheduler.given(name)[key], float):
+                found[f"{name}.{key}"] = value
+    return found
+
+
+def comparisons(scheduler: Scheduler) -> list[Comparison]:
+    graph = scheduler.graph
+    costs = last_of(graph, giving(graph, Cost, in_use(graph)))
+    return [own for name in costs for own in scheduler.value(name).comparisons]

@@ -1,0 +1,103 @@
+"""The results folder."""
+
+import json
+import platform
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+import scipy
+
+import bie
+from bie.core.display import Panel, Picture
+from bie.core.errors import BieError
+from bie.core.files import content_hash, file_errors, write_atomically
+from bie.core.image import Image
+from bie.graph import file
+from bie.graph.document import Graph
+from bie.graph.layout import laid_out
+from bie.graph.solving import Solution
+from bie.io.outlines import outlines_csv
+from bie.results import findings, panels
+
+FILES = ("summary.json", "outlines.csv", "overview.png", "fitted.bie")
+
+
+def files_read(graph: Graph, among: Iterable[str]) -> dict[str, Path]:
+    return {
+        f"{name}.{key}": value
+        for name in among
+        for key, value in graph[name].settings.items()
+        if isinstance(value, Path)
+    }
+
+
+def check(out: Path, graph: Graph, inputs: Sequence[Path]) -> None:
+    """Refuse a folder in which the results would overwrite an input."""
+    protected = [
+        path for path in (*inputs, *files_read(graph, graph.nodes).values()) if path.exists()
+    ]
+    with file_errors("write", out):
+        for target in (out / name for name in FILES):
+            if target.exists() and any(map(target.samefile, protected)):
+                raise BieError(
+                    f"The results would overwrite the input {target}. Use another folder."
+                )
+
+
+def write(solution: Solution, out: Path, inputs: Sequence[Path] = ()) -> None:
+    from bie.results.figure import png  # matplotlib is slow to import
+
+    scheduler = solution.scheduler
+    graph = scheduler.graph
+    check(out, graph, inputs)
+    with file_errors("write", out):
+        out.mkdir(parents=True, exist_ok=True)
+    file.save(laid_out(graph), out / "fitted.bie")  # first: the rest can be made again from it
+
+    loops, comparisons = findings.outlines(scheduler), findings.comparisons(scheduler)
+    images = findings.giving(graph, Image, findings.in_use(graph))
+    image = comparisons[0].data if comparisons else scheduler.value(images[-1]) if images else None
+    shown: list[Panel] = [p for own in comparisons for p in panels.compared(own, loops)]
+    shown = shown or [Picture("Model", image, loops)]
+    shown += [panels.convergence(fit.history) for fit in solution.fits.values()]
+    contents = {
+        "summary.json": json.dumps(summary(solution), indent=1).encode() + b"\n",
+        "outlines.csv": outlines_csv(loops, image.grid if image else None).encode(),
+        "overview.png": png(shown),
+    }
+    for name, content in contents.items():
+        write_atomically(out / name, content)
+
+
+def summary(solution: Solution) -> dict[str, Any]:
+    scheduler, fits = solution.scheduler, list(solution.fits.values())
+    nodes = findings.in_use(scheduler.graph)
+    settings = [scheduler.computed(name).settings for name in nodes]
+    seeds = {name: own["seed"] for name, own in zip(nodes, settings, strict=True) if "seed" in own}
+    return {
+        "fit": {
+            "converged": fits[-1].converged,
+            "stop_reason": fits[-1].stop_reason,
+            "reduced_chi2": fits[-1].last.reduced_chi2,
+            "evaluations": sum(fit.last.evaluations for fit in fits),
+            "seconds": sum(fit.seconds for fit in fits),
+        }
+        if fits
+        else None,
+        "quantities": {
+            name: {"value": value, "sd": None, "unit": getattr(value, "unit", "")}
+            for name, value in findings.quantities(scheduler).items()
+        },
+        "versions": {
+            "python": platform.python_version(),
+            **{module.__name__: module.__version__ for module in (bie, np, scipy, numba)},
+        },
+        "seed": next(iter(seeds.values()), None),
+        "inputs": {
+            setting: {"file": path.name, "sha256": content_hash(path)}
+            for setting, path in files_read(scheduler.graph, nodes).items()
+        },
+    }

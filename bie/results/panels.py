@@ -1,0 +1,77 @@
+"""What to draw for a node's value, in the setting of its graph."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from bie.core.cost import Comparison, Cost
+from bie.core.curves import Curves
+from bie.core.display import Panel, Picture, Plot
+from bie.core.errors import BieError
+from bie.core.image import Image
+from bie.core.model import Step
+from bie.core.node import Solver
+from bie.graph.document import gradient_sources
+from bie.graph.scheduler import Scheduler
+from bie.numerics.arrays import Array
+from bie.results.findings import giving, last_of
+
+
+def compared(comparison: Comparison, loops: Sequence[Array]) -> list[Panel]:
+    data = Picture("Data", comparison.data, loops)
+    return [
+        data,
+        Picture("Prediction", comparison.prediction, scaled_like=data),
+        Picture("Residual / σ", comparison.residual, signed=True),
+    ]
+
+
+def convergence(history: Sequence[Step]) -> Plot:
+    curves = []
+    for scale, stage in groupby(history, lambda step: step.scale):
+        steps = list(stage)
+        heights = [s.energy if s.reduced_chi2 is None else s.reduced_chi2 for s in steps]
+        curves.append(
+            (str(scale), np.array([1.0 * s.evaluations for s in steps]), np.array(heights))
+        )
+    has_data = all(step.reduced_chi2 is not None for step in history)
+    return Plot("χ² per pixel" if has_data else "Cost", "evaluations", curves)
+
+
+def of_node(scheduler: Scheduler, name: str) -> list[Panel]:
+    """An image alone. An outline or a cost with the data, prediction and residual that go with it."""
+    graph = scheduler.graph
+    if issubclass(graph[name].kind, Solver):
+        scheduler.require_wires(name)
+        fits = _available(scheduler, [name])
+        plots = [convergence(fit.history) for fit in fits]
+        return [*of_node(scheduler, graph[name].inputs["cost"][0]), *plots]
+    value = scheduler.value(name)
+    if isinstance(value, Image):
+        return [Picture(name, value)]
+    before = graph.upstream([name], gradient_sources)
+    shapes = _available(scheduler, last_of(graph, giving(graph, Curves, before)))
+    loops = [loop for shape in shapes for loop in shape.polygons.loops()]
+    after = graph.downstream(giving(graph, Curves, before) or [name], gradient_sources)
+    for cost in _available(scheduler, giving(graph, Cost, [name, *after])):
+        if cost.comparisons:
+            return compared(cost.comparisons[0], loops)
+    if not loops:
+        return []
+    # Not yet wired to a likelihood: show the nearest data, and the model as far as it goes.
+    guides = [n for n in graph.upstream(after)[::-1] if n not in after]
+    data = _available(scheduler, giving(graph, Image, guides))[:1]
+    models = _available(scheduler, giving(graph, Image, after))[-1:]
+    return [Picture(name, *data, loops=loops), *(Picture("Prediction", m) for m in models)]
+
+
+def _available(scheduler: Scheduler, names: Iterable[str]) -> list[Any]:
+    values = []
+    for name in names:
+        try:
+            values.append(scheduler.value(name))
+        except BieError:
+            continue
+    return values
