@@ -3,7 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from bie.version import __version__ as __version__
+
 __all__ = ["BieError", "Result", "build", "evaluate", "gradient", "load", "run", "save"]
 
 if TYPE_CHECKING:

@@ -44,7 +44,11 @@ class Result:
             return scheduler.value(script.name_of(item, self._names))
         if isinstance(item, str) and "." not in item:
             return scheduler.value(item)
-        ref = self.graph.ref(item) if isinstance(item, str) else script.refs(item, self._names)[0]
+        ref = (
+            self.graph.ref(item)
+            if isinstance(item, str)
+            else script.refs(self.graph, item, self._names)[0]
+        )
         return scheduler.computed(ref.node).settings[ref.setting]
 
     @property
@@ -108,7 +112,7 @@ def gradient(node: Node, by: Sequence[Node | Handle]) -> list[Any]:
     scheduler = Scheduler(graph)
     if isinstance(scheduler.value(names[node]), Value):
         raise BieError(f"'{names[node]}' gives {noun(node.output)}, not one number.")
-    refs: list[Ref] = [ref for item in by for ref in script.refs(item, names)]
+    refs: list[Ref] = [ref for item in by for ref in script.refs(graph, item, names)]
     for ref in refs:
         graph.check_varied(ref)
     values = {ref: scheduler.computed(ref.node).settings[ref.setting] for ref in refs}

@@ -25,7 +25,7 @@ def node_types() -> dict[str, type[Node]]:
 
 def _declared_in(module: ModuleType) -> dict[str, type[Node]]:
     classes = [value for value in vars(module).values() if isinstance(value, type)]
-    return {kind.id: kind for kind in classes if issubclass(kind, Node) and getattr(kind, "id", "")}
+    return {kind.id: kind for kind in classes if issubclass(kind, Node) and vars(kind).get("id")}
 
 
 def examples() -> dict[str, Path]:

@@ -39,4 +39,4 @@ def check(graph: Graph) -> Iterator[str]:
                 except DerivativeError as error:
                     raise BieError(f"{call.name}: {error}") from error
             varied = ", ".join(str(variable.ref) for variable in model.variables)
-            yield f"gradients: {derivatives} derivatives match finite differences; {name} finds {varied}"
+            yield f"gradients: {derivatives} match finite differences; {name} finds {varied}"

@@ -54,7 +54,7 @@ class Layout:
 class Curves(Value):
     """Closed piecewise Bezier outlines. `data` holds (x, y) of every control point."""
 
-    noun = "outlines"
+    noun = "curves"
     layout: Layout
     unit: str = "px"
 
@@ -75,7 +75,7 @@ class Curves(Value):
     def __str__(self) -> str:
         count = len(self.layout.ids)
         pieces = "vertices" if self.layout.degree == 1 else "patches"
-        return f"{count} outline{'s' * (count != 1)}, {sum(self.layout.patches)} {pieces}"
+        return f"{count} outlines" if count > 1 else f"{self.layout.patches[0]} {pieces}"
 
 
 @dataclass(frozen=True, eq=False)

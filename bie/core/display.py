@@ -1,4 +1,4 @@
-"""Descriptions of what to draw, with no toolkit in them. The window and saved figures share them."""
+"""What to draw, described with no toolkit. The window and saved figures share it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,6 +20,14 @@ class Picture:
     signed: bool = False
     """Whether zero is the middle of the colour scale, as for a residual."""
     scaled_like: "Picture | None" = None
+
+    @property
+    def path(self) -> Array:
+        """All loops, closed, as one line broken by NaN."""
+        gap = np.full((1, 2), np.nan)
+        return np.vstack(
+            [gap[:0], *(part for loop in self.loops for part in (loop, loop[:1], gap))]
+        )
 
     @cached_property
     def levels(self) -> tuple[float, float]:

@@ -79,7 +79,7 @@ class Shape(Value):
     def crossing(self) -> Mask:
         """The points that shape a stretch of curve which crosses another."""
         edges = polygon.crossing_edges(self._trace, _SAMPLES * self.layout.offsets)
-        patches = edges.reshape(-1, _SAMPLES).any(axis=1)
+        patches = np.asarray(edges.reshape(-1, _SAMPLES).any(axis=1))
         before, after = self.layout.neighbours
         return np.asarray(patches | patches[before] | patches[after] | patches[before[before]])
 

@@ -208,6 +208,16 @@ class Graph:
     def varied(self) -> frozenset[Ref]:
         return frozenset(ref for entry in self.nodes.values() for ref in entry.vary)
 
+    def variables(self, name: str) -> list[Ref]:
+        """All of a node's settings that can be varied, of which there must be one."""
+        entry = self[name]
+        keys = [
+            k for k, own in entry.kind.settings.items() if own.can_vary and k not in entry.inputs
+        ]
+        if not keys:
+            raise BieError(f"'{name}' has nothing that can be varied.")
+        return [Ref(name, key) for key in keys]
+
     def vary(self, solver: str, ref: Ref) -> "Graph":
         self.check_varied(ref)
         if ref in self[solver].vary:

@@ -1,32 +1,63 @@
 """Places nodes on the canvas so that wires run left to right."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
-from bie.graph.document import Entry, Graph, every_source
+from bie.core.node import Node, Solver
+from bie.graph.document import Entry, Graph, Position, every_source
 
-COLUMN = 190.0
-_GAP = 28.0
+NODE_WIDTH = 128.0
+_COLUMN = NODE_WIDTH + 40
+_GAP = 36.0
 
 
-def height(entry: Entry) -> float:
-    """About how tall the canvas draws a node."""
-    rows = len(entry.kind.ports.keys() | {k for k, s in entry.kind.settings.items() if s.can_vary})
-    return 50.0 + 23 * max(rows, 1 + bool(entry.vary))
+def left_ports(kind: type[Node]) -> list[str]:
+    """The inputs, and the settings that a solver's wire may end on."""
+    settings = [name for name, setting in kind.settings.items() if setting.can_vary]
+    return list(dict.fromkeys([*kind.ports, *settings]))
+
+
+def height(kind: type[Node]) -> float:
+    return 66.0 + 23 * max(len(left_ports(kind)), 1 + issubclass(kind, Solver))
+
+
+def _without_fallbacks(entry: Entry) -> Iterator[str]:
+    for port, sources in entry.inputs.items():
+        if not entry.kind.ports[port].unless:
+            yield from sources
 
 
 def laid_out(graph: Graph, everything: bool = False) -> Graph:
     """The graph with a position for each node that has none, or for `everything`."""
-    order = graph.upstream(graph.nodes, every_source)
+    placed = {} if everything else {n: e.position for n, e in graph.nodes.items() if e.position}
+    used = {wire.source for wire in graph.wires()}
+    main = graph.upstream((n for n in graph.nodes if n not in used), _without_fallbacks)
+    # A template's simulation gets a band of its own, which keeps the model narrow enough to read.
+    for band in (main, graph.upstream(graph.nodes, every_source)):
+        top = max((y + height(graph[n].kind) + _GAP for n, (_, y) in placed.items()), default=0.0)
+        placed |= _arranged(graph, [name for name in band if name not in placed], top)
+    return replace(graph, nodes={n: replace(e, position=placed[n]) for n, e in graph.nodes.items()})
+
+
+def _arranged(graph: Graph, names: list[str], top: float) -> dict[str, Position]:
+    members = set(names)
+    sources = {n: [s for s in _without_fallbacks(graph[n]) if s in members] for n in names}
     columns: dict[str, int] = {}
-    for name in order:
-        columns[name] = 1 + max((columns[s] for s in every_source(graph[name])), default=-1)
-    kept = {} if everything else {n: e for n, e in graph.nodes.items() if e.position}
-    top = max((e.position[1] + height(e) + _GAP for e in kept.values() if e.position), default=0.0)
-    bottoms: dict[int, float] = {}
-    nodes = dict(graph.nodes)
-    for name in order:
-        if name not in kept:
-            y = bottoms.get(columns[name], top)
-            bottoms[columns[name]] = y + height(graph[name]) + _GAP
-            nodes[name] = replace(graph[name], position=(columns[name] * COLUMN, y))
-    return replace(graph, nodes=nodes)
+    for name in names:
+        columns[name] = 1 + max((columns[source] for source in sources[name]), default=-1)
+    latest: dict[str, int] = {}
+    for name in reversed(names):  # side branches move up to what they feed
+        columns[name] = latest.get(name, columns[name])
+        for source in sources[name]:
+            latest[source] = min(latest.get(source, columns[name]), columns[name] - 1)
+    fan_out = Counter(source for own in sources.values() for source in own)
+    row = max((height(graph[name].kind) for name in names), default=0.0) + _GAP
+    filled: Counter[int] = Counter()
+    positions = {}
+    for name in names:
+        # A node that feeds many sits low, so that its wires pass under the others.
+        index = max(filled[columns[name]], fan_out[name] > 2 and not sources[name])
+        filled[columns[name]] = index + 1
+        positions[name] = (columns[name] * _COLUMN, top + index * row)
+    return positions

@@ -24,6 +24,9 @@ class Kept(Setting):
     def parse(self, raw: Any) -> Any:
         return raw
 
+    def fingerprint(self, value: Any) -> str:
+        return repr(value)
+
 
 def placeholder(id: str, settings: Iterable[str], ports: Iterable[str]) -> type[Node]:
     kind: type[Node] = type("Placeholder", (Placeholder,), {}, id=id, title=id)

@@ -3,13 +3,8 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
-import numpy as np
-from scipy import sparse
-
-from bie.core.cost import Cost
 from bie.core.errors import BieError, NodeError
 from bie.core.fields import Param
 from bie.core.linear import Linear, Linearized, column

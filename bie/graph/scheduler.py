@@ -84,7 +84,7 @@ class Scheduler:
         return _digest(sorted(self._identity(name).guides))
 
     def given(self, name: str) -> Mapping[str, Any]:
-        """The settings that are not automatic: those fitted to the present data, else the user's."""
+        """The settings fitted to the present data, over those that the user gave."""
         return self._identity(name).given
 
     def fitted(self, name: str) -> frozenset[str]:
@@ -122,8 +122,8 @@ class Scheduler:
         entry = self.graph[name]
         for key, port in entry.kind.ports.items():
             if not port.optional and entry.uses(key) and key not in entry.inputs:
-                instead = f", or set its {port.unless[0]}" if port.unless else ""
-                raise NotReady(name, f"Wire its '{key}' input{instead}.")
+                either = f"Set its {port.unless[0]}, or wire" if port.unless else "Wire"
+                raise NotReady(name, f"{either} '{key}'.")
 
     def store(self, name: str, computed: Computed) -> None:
         if self.cache.getsizeof(computed) <= self.cache.maxsize:

@@ -49,10 +49,13 @@ def build(
             for key, given in node.arguments.items()
             if given is not None and key in node.settings and key not in inputs
         }
-        varied = node.vary if isinstance(node, Solver) else []
-        vary = dict.fromkeys(ref for item in varied for ref in refs(item, names))
-        entries[name] = Entry(type(node), settings, inputs=inputs, vary=tuple(vary))
-    return Graph(entries).checked(), names
+        entries[name] = Entry(type(node), settings, inputs=inputs)
+    graph = Graph(entries).checked()
+    for node, name in names.items():
+        for item in node.vary if isinstance(node, Solver) else []:
+            for ref in refs(graph, item, names):
+                graph = graph.vary(name, ref)
+    return graph, names
 
 
 def name_of(node: Node, names: dict[Node, str]) -> str:
@@ -61,19 +64,10 @@ def name_of(node: Node, names: dict[Node, str]) -> str:
     return names[node]
 
 
-def refs(item: Node | Handle, names: dict[Node, str]) -> list[Ref]:
-    """The setting that a handle names, or all of a node's that can vary and are not wired."""
+def refs(graph: Graph, item: Node | Handle, names: dict[Node, str]) -> list[Ref]:
+    """The setting that a handle names, or all of a node's that can be varied."""
     name = name_of(_owner(item), names)
-    if isinstance(item, Handle):
-        return [Ref(name, item.setting)]
-    found = [
-        Ref(name, key)
-        for key, setting in item.settings.items()
-        if setting.can_vary and not isinstance(item.arguments.get(key), Node)
-    ]
-    if not found:
-        raise BieError(f"'{name}' has nothing that can be varied.")
-    return found
+    return [Ref(name, item.setting)] if isinstance(item, Handle) else graph.variables(name)
 
 
 def _owner(item: Node | Handle) -> Node:

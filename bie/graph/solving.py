@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from bie.core.errors import BieError
 from bie.core.fields import Param, Points, Shared
 from bie.core.image import Grid, Image
-from bie.core.model import FULL_SCALE, Fit, Ref, Scale, Step, Values, Variable
+from bie.core.model import FULL_SCALE, Fit, Ref, Role, Scale, Step, Values, Variable
 from bie.core.node import Solver
 from bie.graph.document import Fitted, Graph, gradient_sources
 from bie.graph.program import Program
@@ -71,7 +71,7 @@ def _variable(scheduler: Scheduler, ref: Ref) -> Variable:
     # A number keeps within the limits, and takes the role, of every setting that it feeds.
     params = [cast(Param, scheduler.graph.setting(own)) for own in _fed_by(scheduler.graph, ref)]
     limits = [param.limits(settings if param is setting else {}) for param in params]
-    role = next((param.role for param in params if param.role != "plain"), "plain")
+    role: Role = next((param.role for param in params if param.role != "plain"), "plain")
     lower, upper = max(low for low, _ in limits), min(high for _, high in limits)
     return replace(variable, lower=lower, upper=upper, role=role)
 
@@ -86,7 +86,11 @@ def _fed_by(graph: Graph, ref: Ref) -> Iterator[Ref]:
 
 def with_fitted(scheduler: Scheduler, values: Values) -> Scheduler:
     """A scheduler for the same graph with `values` standing as fitted."""
-    nodes = {ref.node for ref in values}
+    nodes = {
+        node
+        for (node, key), value in values.items()
+        if key not in scheduler.fitted(node) or scheduler.given(node)[key] is not value
+    }
     # In order, since a fitted node may guide a later one.
     for name in scheduler.graph.upstream(nodes):
         if name in nodes:

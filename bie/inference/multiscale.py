@@ -1,7 +1,6 @@
 """The coarse-to-fine fit: a few nearly quadratic problems in place of one rough one."""
 
 from collections.abc import Generator, Sequence
-from dataclasses import replace
 from itertools import islice
 from math import floor, log, log2
 

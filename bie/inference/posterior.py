@@ -162,7 +162,7 @@ class Chart:
         return stiffness
 
     def moved(self, step: Array) -> tuple[Point, Array]:
-        """The point after as much of `step` as bounds and neighbours allow, and how much that is."""
+        """The point after as much of `step` as is allowed, and how much that is."""
         moves = {ref: axes.moved(step[self.spans[ref]]) for ref, axes in self.axes.items()}
         taken = np.concatenate([own for _, own in moves.values()])
         return self.point.changed({ref: value for ref, (value, _) in moves.items()}), taken

@@ -15,18 +15,15 @@ from bie.numerics.arrays import Array
 
 def read_outlines(path: Path, unit: str) -> Polygons:
     """Columns x and y, and optionally `outline` to tell several apart."""
-    table = Table(path)
-    points = table.columns(["x", "y"])
-    labels = np.array(table.labels("outline", ["x", "y"]) or [""] * len(points))
+    table = Table(path, ["x", "y"])
+    points, labels = table.values, np.array(table.text("outline"))
     loops = []
     for label in dict.fromkeys(labels):
         loop = points[labels == label]
         loop = loop[polygon.edge_lengths(loop) > 0]  # drops a repeated closing point too
         if len(loop) < 3 or not polygon.signed_areas(loop, np.array([0, len(loop)]))[0]:
-            raise BieError(
-                f"Cannot read {path}: Outline {label} needs 3 or more points, in order around "
-                "some area.".replace("  ", " ")
-            )
+            which = f"Outline {label}" if label else "An outline"
+            raise BieError(f"Cannot read {path}: {which} needs 3 or more points around some area.")
         loops.append(loop)
     return Polygons.of(loops, unit)
 

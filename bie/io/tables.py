@@ -22,65 +22,63 @@ class _Row(NamedTuple):
 
 
 class Table:
-    """The rows under the header, if there is one. Titles, comments and empty rows are skipped."""
+    """The columns called `names`. With no header, the file must hold just these, in order.
 
-    def __init__(self, path: Path) -> None:
+    Titles, comments and empty rows are skipped.
+    """
+
+    def __init__(self, path: Path, names: Sequence[str]) -> None:
         self.path = path
-        with file_errors("read", path):
-            if path.stat().st_size > MAX_BYTES:
-                raise self._error(f"It is over the limit of {MAX_BYTES:,} bytes.")
-            text = path.read_text("utf-8-sig", errors="replace")
-        if "\0" in text:
-            raise self._error("It is not UTF-8 text. Save it as CSV (UTF-8).")
-        lines = [
-            (number, line)
-            for number, line in enumerate(text.replace("−", "-").splitlines(), 1)
-            if line.strip(' \t,;"\xa0')
+        lines = self._lines()
+        sample = [line for line in lines.values() if not _is_comment(line)][-50:]
+        delimiter = max("\t;, ", key=lambda d: sum(_numbers_in(_split(s, d)) > 1 for s in sample))
+        rows = [
+            _Row(n, _split(line, delimiter)) for n, line in lines.items() if not _is_comment(line)
         ]
-        sample = [line for _, line in lines if not _is_comment(line)][-50:]
-        self._delimiter = max("\t;, ", key=lambda d: sum(_is_data(_split(s, d)) for s in sample))
-        rows = [_Row(number, _split(line, self._delimiter)) for number, line in lines]
-        kept = [i for i, (_, line) in enumerate(lines) if not _is_comment(line)]
-        first = next((i for i in kept if _is_data(rows[i].cells)), None)
+        first = next((row for row in rows if _numbers_in(row.cells) > 1), None)
         if first is None:
             raise self._error("It has no rows of two or more numbers.")
-        self._rows = [rows[i] for i in kept if i >= first]
-        # The header is the nearest line above with several cells; NumPy writes it as a comment.
-        above = sorted(range(first), key=lambda i: (i in kept, i))
-        titles = [_split(lines[i][1].lstrip("#% "), self._delimiter) for i in above]
-        self._headers = [[_name(cell) for cell in cells] for cells in reversed(titles)]
-        self._suspect = next((rows[i] for i in kept if i == first - 1), None)
-
-    def header(self, names: Sequence[str]) -> list[str] | None:
-        """The header that has all of `names`, if any does."""
-        return next((cells for cells in self._headers if set(names) <= set(cells)), None)
-
-    def columns(self, names: Sequence[str]) -> Array:
-        """The columns called `names`. With no header, the table must have just these, in order."""
-        header = self.header(names)
-        if header is None:
-            labelled = self._suspect is not None and len(self._suspect.cells) >= len(names)
-            if self._suspect and labelled and any(map(_NUMBER.fullmatch, self._suspect.cells)):
-                self._rows.insert(0, self._suspect)  # a first row with a slip in it, not a title
-            if len(self._rows[0].cells) != len(names) or any(
-                set(names) & set(h) and len(h) == len(names) for h in self._headers
-            ):
+        # Comments count here, since NumPy writes its header as one.
+        above = {
+            number: [_name(cell) for cell in _split(line.lstrip("#% "), delimiter)]
+            for number, line in lines.items()
+            if number < first.line
+        }
+        if headers := [number for number, cells in above.items() if set(names) <= set(cells)]:
+            self._header = above[headers[-1]]
+            self._rows = [row for row in rows if row.line > headers[-1]]
+        else:
+            # A line as wide as the table is no title: it is a row with a slip, or another header.
+            self._header = list(names)
+            start = rows.index(first)
+            start -= start > 0 and len(rows[start - 1].cells) == len(names)
+            self._rows = rows[start:]
+            if len(first.cells) != len(names) or not _numbers_in(self._rows[0].cells):
                 raise self._error(f"Expected columns headed {', '.join(names)}, or only those.")
-            header = list(names)
-        if twice := [name for name in names if header.count(name) > 1]:
+        if twice := [name for name in names if self._header.count(name) > 1]:
             raise self._error(f"Two columns are headed '{twice[0]}'.")
-        for row in self._rows:
-            if len(row.cells) > len(header):
-                raise self._error(f"Line {row.line} has {len(row.cells)} cells, not {len(header)}.")
-        return np.column_stack([self._numbers(header.index(name), name) for name in names])
+        for line, cells in self._rows:
+            if len(cells) > len(self._header):
+                raise self._error(f"Line {line} has {len(cells)} cells, not {len(self._header)}.")
+        self.values = np.column_stack([self._numbers(name) for name in names])
 
-    def labels(self, name: str, beside: Sequence[str]) -> list[str] | None:
-        """The text in a column that may be absent."""
-        header = self.header([name, *beside])
-        return None if header is None else [_cell(row, header.index(name)) for row in self._rows]
+    def _lines(self) -> dict[int, str]:
+        with file_errors("read", self.path):
+            if self.path.stat().st_size > MAX_BYTES:
+                raise self._error(f"It is over the limit of {MAX_BYTES:,} bytes.")
+            text = self.path.read_text("utf-8-sig", errors="replace")
+        if "\0" in text:
+            raise self._error("It is not UTF-8 text. Save it as CSV (UTF-8).")
+        lines = enumerate(text.replace("−", "-").splitlines(), 1)
+        return {number: line for number, line in lines if line.strip(' \t,;"\xa0')}
 
-    def _numbers(self, index: int, name: str) -> Array:
-        cells = [_cell(row, index) for row in self._rows]
+    def text(self, name: str) -> list[str]:
+        """A column's cells, all empty if there is no such column."""
+        index = self._header.index(name) if name in self._header else len(self._header)
+        return [cells[index] if index < len(cells) else "" for _, cells in self._rows]
+
+    def _numbers(self, name: str) -> Array:
+        cells = self.text(name)
         has_points = any("." in cell for cell in cells)
         for row, cell in zip(self._rows, cells, strict=True):
             if not _NUMBER.fullmatch(cell):
@@ -115,14 +113,10 @@ def _split(line: str, delimiter: str) -> list[str]:
     return cells
 
 
-def _is_data(cells: list[str]) -> bool:
-    return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) >= 2
+def _numbers_in(cells: list[str]) -> int:
+    return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
 
 
 def _name(cell: str) -> str:
     """A heading without its case or unit: "X (mm)" is "x"."""
     return re.split(r"[(\[/]", cell)[0].strip().lower()
-
-
-def _cell(row: _Row, index: int) -> str:
-    return row.cells[index] if index < len(row.cells) else ""

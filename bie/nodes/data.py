@@ -97,7 +97,7 @@ class StartOutline(Node, id="data.start"):
         if file:
             return outlines.read_outlines(file, image.grid.unit if image else "px")
         if image is None:
-            raise BieError("Wire its 'image' input, or set its file.")
+            raise BieError("Wire 'image', or set its file.")
         loops = detect.outlines(image.data, {"auto": 0, "bright": 1, "dark": -1}[polarity])
         if not loops:
             raise BieError(

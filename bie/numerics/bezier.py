@@ -26,7 +26,7 @@ def bernstein_slope(degree: int, t: Array) -> Array:
 
 def patch_indices(degree: int, patches: Indices) -> Indices:
     """The control points of every patch, one row each. `patches` counts them per loop."""
-    indices = degree * np.arange(patches.sum())[:, None] + np.arange(degree + 1)
+    indices: Indices = degree * np.arange(patches.sum())[:, None] + np.arange(degree + 1)
     indices[np.cumsum(patches) - 1, -1] -= degree * patches
     return indices
 
@@ -41,7 +41,7 @@ def sampling_matrix(degree: int, patches: Indices, samples: Indices) -> Matrix:
     )
 
 
-def rows_matrix(weights: Array, columns: Indices, width: int) -> Matrix:
+def rows_matrix(weights: Array, columns: Matrix, width: int) -> Matrix:
     """A sparse matrix whose row i holds `weights[i]` at `columns[i]`."""
     starts = weights.shape[1] * np.arange(len(weights) + 1)
     return sparse.csr_array((weights.ravel(), columns.ravel(), starts), (len(weights), width))

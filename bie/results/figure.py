@@ -53,10 +53,7 @@ def _draw_picture(figure: Figure, axes: Any, picture: Picture) -> None:
         axes.set_xlabel(f"x{unit}", parse_math=False)
         axes.set_ylabel(f"y{unit}", parse_math=False)
         axes.autoscale(False)
-    if picture.loops:
-        gap = np.full((1, 2), np.nan)
-        path = np.vstack([part for loop in picture.loops for part in (loop, loop[:1], gap)])
-        axes.plot(*path.T, color="#ff7f0e", linewidth=1.2)
+    axes.plot(*picture.path.T, color="#ff7f0e", linewidth=1.2)
     axes.set_aspect("equal")
 
 

@@ -10,7 +10,6 @@ import numba
 import numpy as np
 import scipy
 
-import bie
 from bie.core.display import Panel, Picture
 from bie.core.errors import BieError
 from bie.core.files import content_hash, file_errors, write_atomically
@@ -21,6 +20,7 @@ from bie.graph.layout import laid_out
 from bie.graph.solving import Solution
 from bie.io.outlines import outlines_csv
 from bie.results import findings, panels
+from bie.version import __version__
 
 FILES = ("summary.json", "outlines.csv", "overview.png", "fitted.bie")
 
@@ -92,8 +92,9 @@ def summary(solution: Solution) -> dict[str, Any]:
             for name, value in findings.quantities(scheduler).items()
         },
         "versions": {
+            "bie": __version__,
             "python": platform.python_version(),
-            **{module.__name__: module.__version__ for module in (bie, np, scipy, numba)},
+            **{module.__name__: module.__version__ for module in (np, scipy, numba)},
         },
         "seed": next(iter(seeds.values()), None),
         "inputs": {

@@ -41,7 +41,7 @@ def convergence(history: Sequence[Step]) -> Plot:
 
 
 def of_node(scheduler: Scheduler, name: str) -> list[Panel]:
-    """An image alone. An outline or a cost with the data, prediction and residual that go with it."""
+    """An image alone; an outline or a cost with its data, prediction and residual."""
     graph = scheduler.graph
     if issubclass(graph[name].kind, Solver):
         scheduler.require_wires(name)
@@ -62,9 +62,9 @@ def of_node(scheduler: Scheduler, name: str) -> list[Panel]:
         return []
     # Not yet wired to a likelihood: show the nearest data, and the model as far as it goes.
     guides = [n for n in graph.upstream(after)[::-1] if n not in after]
-    data = _available(scheduler, giving(graph, Image, guides))[:1]
+    data = next(iter(_available(scheduler, giving(graph, Image, guides))), None)
     models = _available(scheduler, giving(graph, Image, after))[-1:]
-    return [Picture(name, *data, loops=loops), *(Picture("Prediction", m) for m in models)]
+    return [Picture(name, data, loops), *(Picture("Prediction", m) for m in models)]
 
 
 def _available(scheduler: Scheduler, names: Iterable[str]) -> list[Any]:

@@ -1,0 +1,68 @@
+"""The list of node types, to drag onto the canvas."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+
+from bie import catalog
+from bie.gui import theme
+
+NODE_MIME = "application/x-bie-node"
+_ID = Qt.ItemDataRole.UserRole
+_FLOW = ("Data", "Geometry", "Imaging", "Cost", "Solver", "Measure")
+
+
+class _Tree(QTreeWidget):
+    def mimeData(self, items: Iterable[QTreeWidgetItem]) -> QMimeData:
+        data = QMimeData()
+        data.setData(NODE_MIME, next(iter(items)).data(0, _ID).encode())
+        return data
+
+
+class Palette(QWidget):
+    chosen = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.search = QLineEdit(placeholderText="Search nodes", clearButtonEnabled=True)
+        self.tree = _Tree()
+        self.tree.setHeaderHidden(True)
+        self.tree.setDragEnabled(True)
+        self.tree.setIndentation(12)
+        self.items: dict[str, QTreeWidgetItem] = {}
+        kinds = catalog.node_types().values()
+        for name in dict.fromkeys([*_FLOW, *(kind.group() for kind in kinds)]):
+            group = QTreeWidgetItem(self.tree, [name])
+            group.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            font = group.font(0)
+            font.setBold(True)
+            group.setFont(0, font)
+            for kind in (kind for kind in kinds if kind.group() == name):
+                item = QTreeWidgetItem(group, [f"{kind.title}  {kind.symbol}"])
+                item.setData(0, _ID, kind.id)
+                item.setToolTip(0, theme.as_markup(kind.headline()))
+                self.items[kind.id] = item
+        self.tree.expandAll()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(4, 4, 0, 4)
+        layout.addWidget(self.search)
+        layout.addWidget(self.tree)
+        self.search.textChanged.connect(self._filter)
+        self.search.returnPressed.connect(self._choose_first)
+        self.tree.itemActivated.connect(self._choose)
+
+    def _filter(self, text: str) -> None:
+        for id, item in self.items.items():
+            item.setHidden(text.strip().lower() not in f"{item.text(0)} {id}".lower())
+        for group in {item.parent() for item in self.items.values()}:
+            group.setHidden(all(group.child(i).isHidden() for i in range(group.childCount())))
+
+    def _choose_first(self) -> None:
+        if self.search.text() and (shown := [i for i in self.items.values() if not i.isHidden()]):
+            self._choose(shown[0])
+            self.search.clear()
+
+    def _choose(self, item: QTreeWidgetItem) -> None:
+        if id := item.data(0, _ID):
+            self.chosen.emit(id)

@@ -1,0 +1,49 @@
+"""Scenes and references that owe nothing to BIE's own rasterizer."""
+
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from bie import nodes as n
+from bie.graph import file
+
+
+def clipped_coverage(region, shape, spacing=(1.0, 1.0)):
+    """The fraction of each pixel inside a shapely region, by clipping."""
+    (rows, columns), (dx, dy) = shape, spacing
+    x, y = np.meshgrid((np.arange(columns) - columns / 2) * dx, (rows / 2 - np.arange(rows)) * dy)
+    return shapely.area(shapely.intersection(shapely.box(x, y - dy, x + dx, y), region)) / (dx * dy)
+
+
+def circle(radius, centre=(0, 0)):
+    return shapely.Point(centre).buffer(radius, quad_segs=64)
+
+
+def picture(region, noise=0.0, shape=(64, 80), seed=0):
+    return np.random.default_rng(seed).normal(clipped_coverage(region, shape), noise)
+
+
+def disc(radius, centre=(0, 0), **others):
+    return picture(circle(radius, centre), **others)
+
+
+def boundary_error(loops, truth):
+    found = shapely.Polygon()
+    for loop in loops:
+        assert shapely.LinearRing(loop).is_simple
+        found = found.symmetric_difference(shapely.Polygon(loop))
+    return found.symmetric_difference(truth).area / truth.length
+
+
+def figure_one(data, outline=None, **optimizer):
+    """The 1996 paper's first graph, with every node under its default name."""
+    data = data if isinstance(data, n.LoadImage) else n.LoadImage(array=data)
+    outline = outline or n.Spline(n.StartOutline(data))
+    levels = n.Levels(n.Rasterize(n.ToPolygon(outline), data), data)
+    cost = n.GaussianLikelihood(n.Blur(levels), data) + n.CurvaturePrior(outline)
+    return n.Optimizer(cost, vary=[outline], **optimizer)
+
+
+def text(graph):
+    return file.dumps(graph, Path.cwd())

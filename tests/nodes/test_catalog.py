@@ -1,0 +1,102 @@
+"""Every node in the catalog is checked here. A new node type needs only a line in `samples`."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+from helpers import disc, text
+
+import bie
+from bie import catalog
+from bie import nodes as n
+from bie.core.fields import Input, Param
+from bie.core.image import Image
+from bie.core.linear import Linear, Linearized, diagonal
+from bie.core.node import Node, Solver
+from bie.graph.scheduler import Scheduler
+from bie.testing import DerivativeError, check_node
+
+
+@cache
+def samples():
+    pixels = disc(9, (2, 1), noise=0.1, shape=(28, 34))
+    whole = n.LoadImage(array=pixels.copy(), pixel_size=0.5)
+    pixels[3:6, 8] = np.nan
+    gappy = n.LoadImage(array=pixels, pixel_size=0.5)
+    outer = [(9.7, 0.2), (3.1, 5.3), (-2.2, 4.1), (-5.4, 0.6), (-2.3, -5.2), (3.3, -4.4)]
+    hole = [(1.6, 0.1), (0.2, -1.7), (-1.4, 0.3), (0.1, 1.5)]
+    spline = n.Spline(
+        n.StartOutline(whole),
+        points=[{"id": 0, "corners": [2], "points": outer}, {"id": 5, "points": hole}],
+    )
+    polygons = n.ToPolygon(spline, samples=3)
+    levels = n.Levels(n.Rasterize(polygons, whole, smoothing=0.6), gappy)
+    blur = n.Blur(levels, sigma=n.Parameter(0.8))
+    noisy = n.Simulate(n.PixelGrid(34, 28, 0.5))
+    cost = n.GaussianLikelihood(blur, gappy) + n.CurvaturePrior(spline, weight=2.5)
+    return bie.build(
+        n.Optimizer(cost, vary=[spline]),
+        n.GaussianLikelihood(n.Blur(n.Rasterize(polygons, whole), sigma=0.1), noisy),
+        n.Area(n.ClipToFrame(polygons, whole)),
+        n.Area(spline),
+    )
+
+
+@pytest.mark.parametrize("id", catalog.node_types())
+def test_derivatives_of_every_node(id):
+    kind, graph = catalog.node_types()[id], samples()
+    names = [name for name, entry in graph.nodes.items() if entry.kind is kind]
+    assert names, f"{id} needs a sample"
+    assert kind.headline() and all(field.doc for field in kind.fields.values())
+    if issubclass(kind, Solver):
+        return
+    scheduler = Scheduler(graph)
+    checked = {port for name in names for port in check_node(kind, scheduler.arguments(name))}
+    owed = {key for key, port in kind.ports.items() if port.gradient}
+    assert checked == owed | {key for key, setting in kind.settings.items() if setting.can_vary}
+
+
+def test_every_node_survives_save_and_load(tmp_path):
+    bie.save(tmp_path / "all.bie", samples())
+    loaded = bie.load(tmp_path / "all.bie")
+    assert text(loaded) == text(samples())
+    before, after = Scheduler(samples()), Scheduler(loaded)
+    assert all(before.key(name) == after.key(name) for name in loaded.nodes)
+
+
+def squaring(derivative):
+    class Square(Node):
+        image = Input(Image, doc="")
+        gain = Param(1.0, doc="")
+        output = Image
+
+        @staticmethod
+        def evaluate(image, gain):
+            return Linearized(image.like(image.data**2), image=derivative(image.data.ravel()))
+
+    return Square
+
+
+def scribbling(x):
+    x[0] += 1e-9
+    return diagonal(lambda: 2 * x)
+
+
+@pytest.mark.parametrize(
+    ("derivative", "complaint"),
+    [
+        (lambda x: diagonal(lambda: 2.002 * x), "finite differences"),
+        (lambda x: diagonal(lambda: 0 * x), "finite differences"),
+        (lambda x: Linear(lambda t: 2 * x * t, lambda c: 2.001 * x * c), "transpose"),
+        (lambda x: Linear(lambda t: 2 * x * t * len(t) / 3, lambda c: 2 * x * c), "one by one"),
+        (scribbling, "changed"),
+    ],
+)
+def test_the_checker_rejects_a_wrong_derivative(derivative, complaint):
+    arguments = {
+        "image": bie.evaluate(n.LoadImage(array=disc(3, noise=1, shape=(6, 7)))),
+        "gain": 1.0,
+    }
+    assert check_node(squaring(lambda x: diagonal(lambda: 2 * x)), arguments) == ["image"]
+    with pytest.raises(DerivativeError, match=complaint):
+        check_node(squaring(derivative), arguments)

@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+from scipy import integrate, interpolate, ndimage, sparse, stats
+
+import bie
+from bie import nodes as n
+from bie.numerics import blur
+
+
+def ellipse(a, b, count):
+    angles = np.linspace(0, 2 * np.pi, count, endpoint=False)
+    return np.column_stack([a * np.cos(angles), b * np.sin(angles)])
+
+
+def test_spline_is_scipys_periodic_b_spline(random):
+    points = random.normal(size=(7, 2))
+    reference = interpolate.BSpline(np.arange(-3, 11), points[np.arange(-1, 9) % 7], 3)
+    polygon = bie.evaluate(n.ToPolygon(n.Spline(points=points), samples=5))
+    np.testing.assert_allclose(polygon.data, reference(np.arange(35) / 5), atol=1e-13)
+
+
+def test_area_is_exact_and_net_of_holes():
+    square = {"id": 0, "corners": [0, 1, 2, 3], "points": [(0, 0), (0, 9), (9, 9), (9, 0)]}
+    hole = {"id": 1, "points": [(2, 2), (5, 2), (5, 5), (2, 5)]}
+    # The B-spline of a square encloses 61/90 of it.
+    assert bie.evaluate(n.Area(n.Spline(points=[square, hole]))) == pytest.approx(81 - 6.1)
+
+
+@pytest.mark.parametrize("sigma", [0.8, 1.0, 2.5, 30.0])
+def test_blur_is_scipys_gaussian(random, sigma):
+    image = random.normal(size=(21, 34))
+    blurred = bie.evaluate(n.Blur(n.LoadImage(array=image, pixel_size=0.1), sigma=0.1 * sigma))
+    expected = ndimage.gaussian_filter(image, sigma, mode="reflect", truncate=8)
+    np.testing.assert_allclose(blurred.data, expected, atol=5e-4)
+
+
+def test_blur_has_the_stated_variance_and_no_jumps():
+    for sigma in np.geomspace(2e-6, 40, 400):
+        weights, slopes = blur.gaussian_taps(sigma)
+        assert 2 * weights @ np.arange(len(weights)) ** 2 == pytest.approx(sigma**2, 1e-5, 0)
+        assert 2 * weights.sum() - weights[0] == pytest.approx(1)
+        difference = (blur.gaussian_taps(1.001 * sigma).weights[0] - weights[0]) / (0.001 * sigma)
+        assert difference == pytest.approx(slopes[0], rel=0.02, abs=1e-6)
+
+
+def test_sparse_blur_equals_dense_at_the_frames_edge():
+    taps = blur.gaussian_taps(1.3).weights
+    spots = sparse.csr_array(np.eye(20 * 31)[[0, 30, 65, 300, 619]] * [[1], [2], [0], [1], [3]])
+    expected = blur.convolve_rows(spots.toarray(), (20, 31), taps, taps)
+    np.testing.assert_allclose(blur.convolve_rows(spots, (20, 31), taps, taps).toarray(), expected)
+
+
+def test_likelihood_is_the_normal_log_density_without_missing_pixels(random):
+    prediction, data = random.normal(size=(2, 9, 11))
+    for gap in (data[0, 0], np.nan, np.inf):
+        data[0, 0] = gap
+        expected = -stats.norm(prediction, 0.7).logpdf(data)[np.isfinite(data)].sum()
+        cost = bie.evaluate(n.GaussianLikelihood(prediction, data, sigma=0.7))
+        assert float(cost) == pytest.approx(expected)
+
+
+def test_noise_is_estimated_despite_edges_and_spots(random):
+    image = random.normal(0, 3, (200, 200))
+    image[50:120, 40:90] += 500
+    image[::37, ::41] = 1e4
+    result = bie.run(n.GaussianLikelihood(image, image))
+    assert result["likelihood.sigma"] == pytest.approx(3, rel=0.03)
+
+
+@pytest.mark.parametrize(("count", "size"), [(48, 1.0), (300, 1.0), (48, 1e-6), (48, 1e6)])
+def test_curvature_prior_of_an_ellipse(count, size):
+    def speed(t):
+        return np.hypot(2 * np.sin(t), np.cos(t))
+
+    length = integrate.quad(speed, 0, 2 * np.pi)[0]
+    bending = integrate.quad(lambda t: 4 / speed(t) ** 5, 0, 2 * np.pi)[0]
+    prior = n.CurvaturePrior(n.Spline(points=size * ellipse(2, 1, count)), weight=3)
+    assert float(bie.evaluate(prior)) == pytest.approx(
+        1.5 * (length * bending - 4 * np.pi**2), 0.01
+    )
+
+
+def test_simulated_noise_follows_its_seed():
+    first, again, other = (
+        bie.evaluate(n.Simulate(n.PixelGrid(), sigma=2, seed=seed)).data for seed in (1, 1, 2)
+    )
+    assert (first == again).all() and (first != other).all()
+    assert first.std() == pytest.approx(2, rel=0.02)
