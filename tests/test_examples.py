@@ -1,8 +1,11 @@
 import pytest
+import shapely
 from bie.examples import build
+from helpers import boundary_error
 
 import bie
 from bie import catalog
+from bie.checks import check
 
 
 def test_generated_files_are_current():
@@ -13,6 +16,19 @@ def test_generated_files_are_current():
 
 
 @pytest.mark.parametrize("name", catalog.examples())
-def test_each_example_runs_on_its_own_data(name):
+def test_each_example_passes_its_check(name):
+    assert "gradients" in list(check(bie.load(name)))[-1]
+
+
+@pytest.mark.parametrize(("name", "blur"), [("segment", 0), ("deblur", 3)])
+def test_a_template_recovers_its_own_simulation(name, blur):
     result = bie.run(name)
-    assert result.converged and result.fit.last.reduced_chi2 == pytest.approx(1, abs=0.1)
+    truth = shapely.Polygon(result["truth_polygon"].data)
+    assert result.converged and boundary_error(result.outlines, truth) < 0.1
+    assert result.quantities["blur"] == pytest.approx(blur, abs=0.1)
+
+
+def test_figure_2_shows_one_scale_stuck():
+    result = bie.run("figure2")
+    assert "Stuck" in result["single_fit"].stop_reason
+    assert result["multi_error"] < result["single_error"] / 3

@@ -1,5 +1,6 @@
 """Minus log probabilities."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -15,15 +16,18 @@ class Comparison:
 
     data: Image
     prediction: Image
-    sigma: float
+    sigma: Callable[[], Array | float]
+    """Gives the noise in each measured pixel."""
     chi2: float
     count: int
+    misfit: float = 1.0
+    """The factor by which the likelihood widens the noise's variance."""
 
     @property
     def residual(self) -> Image:
         """Data minus prediction, in standard deviations."""
         scale = 1 if self.data.counts is None else np.sqrt(self.data.counts)
-        return self.data.like((self.data.data - self.prediction.data) * scale / self.sigma)
+        return self.data.like((self.data.data - self.prediction.data) * scale / self.sigma())
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +42,9 @@ class Cost:
     comparisons: tuple[Comparison, ...] = ()
     unconstrained: int = 0
     """For a prior, how many ways its input can change at no cost."""
+    roughness: float = 0.0
+    """For a prior: the evidence's best weight is the number of measured freedoms over this."""
+    allows_corners: bool = False
 
     def __float__(self) -> float:
         return self.energy + self.normaliser

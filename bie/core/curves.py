@@ -27,6 +27,8 @@ class Layout:
     degree: int = 1
     corners: tuple[int, ...] = ()
     """The patches, counted through all outlines, that begin at an intended corner."""
+    is_spline: bool = False
+    """Whether the joints alone determine the curve."""
 
     @cached_property
     def offsets(self) -> Indices:
@@ -97,6 +99,20 @@ class Polygons(Curves):
     def orientations(self) -> Array:
         """+1 for an outer outline running counter-clockwise or a hole clockwise, else -1."""
         return polygon.orientations(self.data, self.layout.offsets)
+
+    @cached_property
+    def edge_lengths(self) -> Array:
+        return np.asarray(np.hypot(*(self.data[self.layout.neighbours[1]] - self.data).T))
+
+    @cached_property
+    def radii(self) -> Array:
+        """For each outline, the radius of a circle of the same area."""
+        return np.sqrt(np.abs(polygon.signed_areas(self.data, self.layout.offsets)) / np.pi)
+
+    @cached_property
+    def crossing(self) -> Mask:
+        """The edges that cross another."""
+        return polygon.crossing_edges(self.data, self.layout.offsets)
 
     def loops(self) -> list[Array]:
         """Each outline's vertices: outer ones counter-clockwise, holes clockwise."""

@@ -1,25 +1,17 @@
 """The inputs and settings that a node declares."""
 
-import hashlib
 import inspect
 import json
 import math
 import os
-import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from weakref import WeakKeyDictionary
-
-import msgspec
-import numpy as np
 
 from bie.core.errors import BieError, unknown
 from bie.core.files import content_hash
-from bie.core.image import Grid, Image, require_size
 from bie.core.model import Role
-from bie.core.shape import Shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,22 +61,36 @@ class Input(Field):
 class Setting(Field):
     """A value kept in the graph. Until it is given, it is `default` or whatever `auto` returns.
 
-    `auto` is called with those of the node's inputs and earlier settings that it names.
+    `auto` is called with those of the node's inputs and earlier settings that it names. When a
+    setting that `restarts` changes, fitted values at and after its node lapse.
     """
 
     can_vary = False
+    bounded = False
+    """Whether a fit keeps it between the node's settings `lower` and `upper`."""
+    role: Role = "plain"
+    min, max = -math.inf, math.inf
 
     def __init__(
-        self, default: Any = None, *, doc: str, auto: Callable[..., Any] | None = None
+        self,
+        default: Any = None,
+        *,
+        doc: str,
+        auto: Callable[..., Any] | None = None,
+        restarts: bool = False,
     ) -> None:
         super().__init__(doc)
-        self.default, self.auto = default, auto
+        self.default, self.auto, self.restarts = default, auto, restarts
         self._auto_needs = tuple(inspect.signature(auto).parameters) if auto else ()
 
     def automatic(self, arguments: Mapping[str, Any]) -> Any:
         if self.auto is None:
             return self.default
         return self.auto(*(arguments[name] for name in self._auto_needs))
+
+    def completed(self, value: Any, arguments: Mapping[str, Any]) -> Any:
+        """A given value, with whatever it leaves open filled in."""
+        return value
 
     def parse(self, raw: Any) -> Any:
         """The value for what was typed, passed from Python or read from a graph file."""
@@ -112,8 +118,9 @@ class Number(Setting):
         max: float = math.inf,
         positive: bool = False,
         unit: str = "",
+        restarts: bool = False,
     ) -> None:
-        super().__init__(default, doc=doc, auto=auto)
+        super().__init__(default, doc=doc, auto=auto, restarts=restarts)
         self.min, self.max, self.positive, self.unit = 0 if positive else min, max, positive, unit
 
     def parse(self, raw: Any) -> Any:
@@ -154,17 +161,11 @@ class Param(Number):
         super().__init__(default, **limits)
         self.role = role
 
-    def limits(self, settings: Mapping[str, Any]) -> tuple[float, float]:
-        """The range that a fit keeps to, given the node's other settings."""
-        return self.min, self.max
-
 
 class Shared(Param):
-    """A number that its node hands on unchanged, bounded by the settings `lower` and `upper`."""
+    """A number that its node hands on unchanged."""
 
-    def limits(self, settings: Mapping[str, Any]) -> tuple[float, float]:
-        lower, upper = settings.get("lower"), settings.get("upper")
-        return self.min if lower is None else lower, self.max if upper is None else upper
+    bounded = True
 
 
 class Text(Setting):
@@ -177,8 +178,8 @@ class Text(Setting):
 class Choice(Setting):
     """One of a few words. The first is the default."""
 
-    def __init__(self, *choices: str, doc: str) -> None:
-        super().__init__(choices[0], doc=doc)
+    def __init__(self, *choices: str, doc: str, restarts: bool = False) -> None:
+        super().__init__(choices[0], doc=doc, restarts=restarts)
         self.choices = choices
 
     def parse(self, raw: Any) -> str:
@@ -202,95 +203,3 @@ class File(Setting):
 
     def fingerprint(self, value: Path) -> str:
         return content_hash(value)
-
-
-class _PackedPixels(msgspec.Struct, forbid_unknown_fields=True):
-    shape: tuple[int, int]
-    zlib_float64: bytes
-
-
-class Pixels(Setting):
-    """A two-dimensional array, kept inside the graph."""
-
-    _fingerprints: "WeakKeyDictionary[Image, str]" = WeakKeyDictionary()
-
-    def parse(self, raw: Any) -> Image:
-        if isinstance(raw, Image):
-            raw = raw.data
-        try:
-            if isinstance(raw, Mapping):
-                packed = msgspec.convert(raw, _PackedPixels)
-                require_size(*packed.shape)
-                size = 8 * math.prod(packed.shape)
-                content = zlib.decompressobj().decompress(packed.zlib_float64, size)
-                raw = np.frombuffer(content, "<f8").reshape(packed.shape)
-            if np.ndim(raw) != 2 or np.iscomplexobj(raw):
-                raise ValueError(f"got shape {np.shape(raw)} of {np.asarray(raw).dtype}")
-            require_size(*np.shape(raw))
-            copy = np.ma.array(raw, dtype=np.float64, copy=True, order="C")
-        except (ValueError, TypeError, zlib.error) as error:
-            raise BieError(f"Expected a two-dimensional array of real numbers: {error}.") from error
-        return Image(np.asarray(copy.filled(np.nan)), Grid(copy.shape))
-
-    def encode(self, value: Image) -> Any:
-        packed = zlib.compress(value.data.astype("<f8").tobytes(), 1)
-        return msgspec.to_builtins(_PackedPixels(value.grid.shape, packed))
-
-    def fingerprint(self, value: Image) -> str:
-        if value not in self._fingerprints:
-            digest = hashlib.sha256(value.data.astype("<f8").tobytes()).hexdigest()
-            self._fingerprints[value] = f"{digest} {value.grid.shape[1]}"
-        return self._fingerprints[value]
-
-
-class _StoredOutline(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
-    id: int
-    corners: list[int] = []
-    points: list[tuple[float, float]]
-
-
-class Points(Setting):
-    """Control points, which the window lets the user drag and a solver may vary.
-
-    While the setting named by `count` is not given, a fit adds and removes points.
-    """
-
-    can_vary = True
-
-    def __init__(self, *, doc: str, auto: Callable[..., Shape], count: str) -> None:
-        super().__init__(doc=doc, auto=auto)
-        self.count = count
-
-    def parse(self, raw: Any) -> Shape:
-        try:
-            shape = raw if isinstance(raw, Shape) else Shape.joined(self._outlines(raw))
-        except (ValueError, TypeError, IndexError, KeyError) as error:
-            raise BieError(f"Expected (x, y) points, or a list of outlines: {error}.") from error
-        if min(shape.layout.patches) < 3 or not np.isfinite(shape.data).all():
-            raise BieError("Each outline needs at least 3 points, all finite.")
-        if len(set(shape.layout.ids)) < len(shape.layout.ids):
-            raise BieError("Two outlines have the same id.")
-        return shape
-
-    @staticmethod
-    def _outlines(raw: Any) -> list[Shape]:
-        if isinstance(raw[0], Mapping):
-            stored = msgspec.convert(raw, list[_StoredOutline])
-            return [Shape.single(np.array(s.points), s.corners, s.id) for s in stored]
-        loops = [np.array(loop, np.float64) for loop in ([raw] if np.ndim(raw[0]) < 2 else raw)]
-        if any(loop.ndim != 2 or loop.shape[1] != 2 for loop in loops):
-            raise ValueError("an outline is an n × 2 array")
-        opened = [loop[:-1] if (loop[0] == loop[-1]).all() else loop for loop in loops]
-        return [Shape.single(loop, id=id) for id, loop in enumerate(opened)]
-
-    def encode(self, value: Shape) -> Any:
-        return msgspec.to_builtins(
-            [
-                _StoredOutline(
-                    id=outline.layout.ids[0],
-                    corners=list(outline.layout.corners),
-                    points=outline.data.tolist(),
-                )
-                for outline in value.outlines()
-            ]
-        )

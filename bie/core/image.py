@@ -10,6 +10,7 @@ from bie.core.errors import BieError
 from bie.core.values import Value
 from bie.numerics import pixels
 from bie.numerics.arrays import Array
+from bie.numerics.survey import Survey, survey
 
 MAX_PIXELS = 80_000_000
 
@@ -29,6 +30,7 @@ class Grid:
     """A pixel's width and height."""
     unit: str = "px"
     centre: tuple[float, float] = (0.0, 0.0)
+    unbinned: "Grid | None" = None
 
     @property
     def pixel(self) -> float:
@@ -59,7 +61,22 @@ class Grid:
         """Pixels twice the size from the same top left corner. An odd size gains a margin."""
         (rows, columns), (dx, dy), (x, y) = self.shape, self.spacing, self.centre
         centre = (x + columns % 2 * dx / 2, y - rows % 2 * dy / 2)
-        return Grid(((rows + 1) // 2, (columns + 1) // 2), (2 * dx, 2 * dy), self.unit, centre)
+        return Grid(
+            ((rows + 1) // 2, (columns + 1) // 2),
+            (2 * dx, 2 * dy),
+            self.unit,
+            centre,
+            self.unbinned or self,
+        )
+
+    def fractions(self) -> tuple[Array, Array]:
+        """How far down and across the unbinned frame, from 0 to 1, the pixels' centres lie."""
+        whole = self.unbinned or self
+        down, across = (
+            (np.arange(count) + 0.5) * self.pixel / whole.pixel / size
+            for count, size in zip(self.shape, whole.shape, strict=True)
+        )
+        return down, across
 
     def require_same(self, other: "Grid") -> None:
         if self is other:
@@ -101,6 +118,15 @@ class Image(Value):
     def filled(self) -> Array:
         """The values, with 0 where there is none."""
         return self.data if self.counts is None else np.where(self.counts > 0, self.data, 0.0)
+
+    @cached_property
+    def noise(self) -> float:
+        return pixels.noise_level(np.where(np.isfinite(self.data), self.data, np.nan))
+
+    @cached_property
+    def survey(self) -> Survey:
+        """The background and objects that first guesses are made from."""
+        return survey(pixels.without_spots(self.data, self.noise), self.noise)
 
     @cached_property
     def _halved(self) -> "Image":

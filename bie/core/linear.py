@@ -12,6 +12,7 @@ from scipy import sparse
 
 from bie.numerics import pixels
 from bie.numerics.arrays import Array, Matrix
+from bie.numerics.compressed import Rows
 
 T = TypeVar("T")
 V_co = TypeVar("V_co", covariant=True)
@@ -41,6 +42,8 @@ class Linear:
         return self._push(batch if self.takes_sparse else dense(batch))
 
     def then(self, outer: "Linear") -> "Linear":
+        if outer is identity:
+            return self
         return Linear(
             lambda batch: outer.push(self.push(batch)),
             lambda batch: self.pull(outer.pull(batch)),
@@ -69,12 +72,11 @@ def diagonal(make: Callable[[], Array | float]) -> Linear:
 
     def apply(batch: Matrix) -> Matrix:
         by = factors()
-        if isinstance(by, float) or np.ndim(by) == 0:
-            return batch * by
+        by = by if isinstance(by, float) or np.ndim(by) == 0 else np.ravel(by)
         if isinstance(batch, np.ndarray):
-            return batch * np.ravel(by)
+            return batch * by
         batch = batch.tocsr()
-        scaled = batch.data * np.ravel(by)[batch.indices]
+        scaled = batch.data * (by[batch.indices] if isinstance(by, np.ndarray) and by.ndim else by)
         return sparse.csr_array((scaled, batch.indices, batch.indptr), batch.shape)
 
     return Linear(apply, apply, takes_sparse=True)
@@ -109,15 +111,21 @@ def row(make: Callable[[], Array | float]) -> Linear:
     return Linear(project, spread, takes_sparse=True)
 
 
-def matrix(make: Callable[[], Matrix]) -> Linear:
-    """A dense or sparse Jacobian, with a row for each output and a column for each input."""
-    forward = once(make)
-    backward = once(lambda: forward().T)
+def columns(make: Callable[[], Rows]) -> Linear:
+    """A sparse Jacobian, given as a row for each input that holds its column."""
+    rows = once(make)
 
     def push(batch: Matrix) -> Matrix:
-        return (forward() @ batch.T).T if isinstance(batch, np.ndarray) else batch @ backward()
+        return rows().mix(batch) if isinstance(batch, np.ndarray) else batch @ rows().scipy
 
-    return Linear(push, lambda batch: (backward() @ batch.T).T, takes_sparse=True)
+    return Linear(push, lambda batch: rows().dots(batch), takes_sparse=True)
+
+
+def matrix(make: Callable[[], Matrix]) -> Linear:
+    """A dense or sparse Jacobian, with a row for each output and a column for each input."""
+    return columns(
+        lambda: Rows.of(sparse.csr_array(own.T) if isinstance(own := make(), np.ndarray) else own.T)
+    )
 
 
 class Linearized(Generic[V_co]):
@@ -131,6 +139,11 @@ class Linearized(Generic[V_co]):
     def __init__(self, value: V_co, /, **partials: Linear | Sequence[Linear]) -> None:
         self.value, self.partials = value, partials
         self.roots: list[dict[str, Linear]] = []
+
+    def by(self, port: str) -> Linear:
+        partial = self.partials[port]
+        assert isinstance(partial, Linear)
+        return partial
 
     def with_curvature(self, **root: Linear) -> Self:
         """For a cost: add RᵀR to its curvature, where R sums these maps of the inputs."""

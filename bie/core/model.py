@@ -6,18 +6,21 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 from bie.core.cost import Cost
+from bie.core.curves import Curves
 from bie.core.image import Grid
 from bie.numerics.arrays import Array, Matrix
 
-Role = Literal["plain", "level", "blur", "noise", "smoothing", "weight"]
-"""How a fit treats a number.
+Role = Literal["plain", "level", "field", "blur", "noise", "smoothing", "weight", "misfit"]
+"""How a fit treats a setting.
 
-level: enters the prediction linearly, so it is found before the outline moves.
+level: enters the prediction linearly. Held while the outline is far off, which would dilute it.
+field: levels that each act smoothly on much of the image.
 blur, noise: widths that would soak up the misfit of a distant outline, so are found last.
 smoothing: raised in the coarse stages of a fit.
 weight: of a prior; chosen by the evidence.
+misfit: of a likelihood; how much less than its noise suggests it counts in that choice.
 
-A level, blur or weight that the user has not given is left to the fit.
+A level, field, blur or weight that the user has not given is left to the fit.
 """
 
 
@@ -71,12 +74,25 @@ class Evaluation(Protocol):
     @property
     def cost(self) -> Cost: ...
 
-    def value(self, node: str) -> Any: ...
+    @property
+    def terms(self) -> dict[str, Cost]:
+        """The likelihoods and priors that it sums, by node."""
+
+    @property
+    def outlines(self) -> list[Curves]:
+        """The outlines that images are made from."""
 
     def gradient(self, refs: Sequence[Ref]) -> list[Array]: ...
 
-    def curvatures(self, directions: Mapping[Ref, Matrix]) -> dict[str, Matrix]:
-        """Each likelihood's and prior's Gauss-Newton curvature along the rows of `directions`."""
+    def curvatures(
+        self, directions: Mapping[Ref, Matrix], terms: Sequence[str]
+    ) -> dict[str, Matrix]:
+        """The Gauss-Newton curvature of each of `terms` along the rows of `directions`."""
+
+    def curvature_times(
+        self, term: str, tangents: Mapping[Ref, Matrix], refs: Sequence[Ref]
+    ) -> list[Array]:
+        """A term's curvature applied to each row of `tangents`, without forming it."""
 
 
 class Model(Protocol):

@@ -265,7 +265,8 @@ def require_name(name: str) -> None:
 
 
 def free_name(kind: type[Node], taken: Container[str]) -> str:
-    name = stem = kind.id.rpartition(".")[2]
+    group, _, own = kind.id.rpartition(".")
+    name = stem = group if group in ("likelihood", "prior") else own
     number = 1
     while name in taken:
         number += 1

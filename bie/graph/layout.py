@@ -57,7 +57,7 @@ def _arranged(graph: Graph, names: list[str], top: float) -> dict[str, Position]
     positions = {}
     for name in names:
         # A node that feeds many sits low, so that its wires pass under the others.
-        index = max(filled[columns[name]], fan_out[name] > 2 and not sources[name])
+        index = max(filled[columns[name]], fan_out[name] > 3)
         filled[columns[name]] = index + 1
         positions[name] = (columns[name] * _COLUMN, top + index * row)
     return positions

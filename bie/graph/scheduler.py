@@ -114,8 +114,9 @@ class Scheduler:
         known = {**self.given(name), **inputs}
         declared = self.graph[name].kind.settings
         for key, setting in declared.items():
-            if key not in known:
-                known[key] = setting.automatic(known)
+            known[key] = (
+                setting.completed(known[key], known) if key in known else setting.automatic(known)
+            )
         return {key: known[key] for key in declared}
 
     def require_wires(self, name: str) -> None:
@@ -170,6 +171,9 @@ class Scheduler:
             inputs[port] = [identity.key for identity in identities]
             for identity in identities:
                 guides |= identity.guides if entry.kind.ports[port].gradient else {identity.key}
+        for key, own in entry.settings.items():
+            if entry.kind.settings[key].restarts:
+                guides.add(_digest([key, entry.kind.settings[key].fingerprint(own)]))
         origin = _digest(sorted(guides))
         fitted = {key: own.value for key, own in entry.fitted.items() if own.origin == origin}
         given = {**entry.settings, **fitted}

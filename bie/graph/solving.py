@@ -1,5 +1,6 @@
 """Runs a graph's solvers and writes what they find into the graph."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -8,9 +9,9 @@ from typing import Any, cast
 from threadpoolctl import threadpool_limits
 
 from bie.core.errors import BieError
-from bie.core.fields import Param, Points, Shared
+from bie.core.fields import Shared
 from bie.core.image import Grid, Image
-from bie.core.model import FULL_SCALE, Fit, Ref, Role, Scale, Step, Values, Variable
+from bie.core.model import FULL_SCALE, Fit, Ref, Scale, Step, Values, Variable
 from bie.core.node import Solver
 from bie.graph.document import Fitted, Graph, gradient_sources
 from bie.graph.program import Program
@@ -45,35 +46,38 @@ class GraphModel:
         return self.program.run(values, scale)
 
 
-def _left_to_the_fit(graph: Graph, cost: str, solver: str) -> Iterator[Ref]:
+def _left_to_the_fit(graph: Graph, cost: str, solver: str) -> list[Ref]:
+    """The automatic settings that a fit finds though no solver lists them."""
+    before = graph.upstream([cost], gradient_sources)
     moving = set(graph.downstream((ref.node for ref in graph[solver].vary), gradient_sources))
-    for name in graph.upstream([cost], gradient_sources):
-        entry = graph[name]
-        for key, setting in entry.kind.settings.items():
-            if (
-                name in moving
-                and isinstance(setting, Param)
-                and setting.role in ("level", "blur", "weight")
-                and key not in entry.settings
-                and key not in entry.inputs
-                and Ref(name, key) not in graph.varied
-            ):
-                yield Ref(name, key)
+    roles = {
+        Ref(name, key): setting.role
+        for name in before
+        for key, setting in graph[name].kind.settings.items()
+        if (name in moving or setting.role == "field")
+        and key not in graph[name].settings
+        and key not in graph[name].inputs
+        and Ref(name, key) not in graph.varied
+    }
+    # Where the user has given every weight, the balance of data and priors is theirs.
+    found = ["level", "field", "blur", "weight", *["misfit"] * ("weight" in roles.values())]
+    return [ref for ref, role in roles.items() if role in found]
 
 
 def _variable(scheduler: Scheduler, ref: Ref) -> Variable:
-    setting, settings = scheduler.graph.setting(ref), scheduler.computed(ref.node).settings
-    variable = Variable(
-        ref, settings[ref.setting], fitted=ref.setting in scheduler.fitted(ref.node)
-    )
-    if isinstance(setting, Points):
-        return replace(variable, count=settings[setting.count])
+    graph, settings = scheduler.graph, scheduler.computed(ref.node).settings
     # A number keeps within the limits, and takes the role, of every setting that it feeds.
-    params = [cast(Param, scheduler.graph.setting(own)) for own in _fed_by(scheduler.graph, ref)]
-    limits = [param.limits(settings if param is setting else {}) for param in params]
-    role: Role = next((param.role for param in params if param.role != "plain"), "plain")
-    lower, upper = max(low for low, _ in limits), min(high for _, high in limits)
-    return replace(variable, lower=lower, upper=upper, role=role)
+    fed = [graph.setting(own) for own in _fed_by(graph, ref)]
+    lower, upper = (settings[key] if fed[0].bounded else None for key in ("lower", "upper"))
+    return Variable(
+        ref,
+        settings[ref.setting],
+        next((setting.role for setting in fed if setting.role != "plain"), "plain"),
+        max(-math.inf if lower is None else lower, *(setting.min for setting in fed)),
+        min(math.inf if upper is None else upper, *(setting.max for setting in fed)),
+        settings.get("count"),
+        ref.setting in scheduler.fitted(ref.node),
+    )
 
 
 def _fed_by(graph: Graph, ref: Ref) -> Iterator[Ref]:

@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from bie.core.cost import Cost
+from bie.core.curves import Curves
+from bie.core.image import Image
 from bie.core.linear import Linear, dense
 from bie.core.model import Ref
 from bie.core.values import flatten
@@ -54,45 +55,72 @@ class Tape:
     def gradient(self, refs: Sequence[Ref]) -> list[Array]:
         return [batch[0] for batch in self.pull(np.ones((1, 1)), refs)]
 
-    def curvatures(self, directions: Mapping[Ref, Matrix]) -> dict[str, Matrix]:
-        """Each likelihood's and prior's Gauss-Newton curvature along the rows of `directions`."""
-        counts = [rows.shape[0] for rows in directions.values()]
-        largest = max(flatten(value).size for value in self._slots.values())
-        chunk = max(1, DENSE_LIMIT // largest)
-        if any(n > chunk and self._turns_dense(r) for r, n in zip(directions, counts, strict=True)):
-            return self._curvatures_in_chunks(directions, chunk)
-        pushed = [_forward(self._model, {ref: rows}) for ref, rows in directions.items()]
+    @property
+    def terms(self) -> dict[str, Cost]:
+        return {name: self._slots[name] for name in self._terms}
+
+    @property
+    def outlines(self) -> list[Curves]:
+        imaging = (r for r in self._records if isinstance(self._slots[r.name], Image))
+        sources = dict.fromkeys(slot for record in imaging for slot, _ in record.maps)
+        return [self._slots[slot] for slot in sources if isinstance(self._slots[slot], Curves)]
+
+    def curvatures(
+        self, directions: Mapping[Ref, Matrix], terms: Sequence[str]
+    ) -> dict[str, Matrix]:
+        counts, records = [rows.shape[0] for rows in directions.values()], self._feeding(terms)
+        chunk = max(1, DENSE_LIMIT // max(flatten(v).size for v in self._slots.values()))
+        large = {ref for ref, rows in directions.items() if rows.shape[0] > chunk}
+        if large and self._turns_dense(large, records, terms):
+            return {term: self._curvature_in_chunks(term, directions, chunk) for term in terms}
+        pushed = [_forward(records, {ref: rows}) for ref, rows in directions.items()]
         return {
-            term.name: gram([[_apply(root, own) for own in pushed] for root in term.roots], counts)
-            * weight
-            for term, weight in self._terms
+            term: gram(
+                [[_apply(root, own) for own in pushed] for root in record.roots], counts, weight
+            )
+            for term in terms
+            for record, weight in [self._terms[term]]
         }
 
-    def _curvatures_in_chunks(
-        self, directions: Mapping[Ref, Matrix], chunk: int
-    ) -> dict[str, Matrix]:
-        bands: dict[str, list[Array]] = {term.name: [] for term, _ in self._terms}
+    def curvature_times(
+        self, term: str, tangents: Mapping[Ref, Matrix], refs: Sequence[Ref]
+    ) -> list[Array]:
+        (record, weight), records = self._terms[term], self._feeding([term])
+        count = next(iter(tangents.values())).shape[0]
+        pushed = _forward(records, tangents)
+        seeds: dict[Slot, Array] = {
+            r: np.zeros((count, flatten(self._slots[r]).size)) for r in refs
+        }
+        for root in record.roots:
+            if (image := _apply(root, pushed)) is not None:
+                _accumulate(seeds, root, dense(image), refs)
+        pulled = _backward(records, seeds, refs)
+        return [weight * pulled[ref] for ref in refs]
+
+    def _curvature_in_chunks(
+        self, term: str, directions: Mapping[Ref, Matrix], chunk: int
+    ) -> Matrix:
+        bands = []
         for ref, rows in directions.items():
             for first in range(0, rows.shape[0], chunk):
-                batch = rows[first : first + chunk]
-                pushed = _forward(self._model, {ref: batch})
-                for term, weight in self._terms:
-                    seeds: dict[Slot, Array] = {
-                        other: np.zeros((batch.shape[0], own.shape[1]))
-                        for other, own in directions.items()
-                    }
-                    for root in term.roots:
-                        if (image := _apply(root, pushed)) is not None:
-                            _accumulate(seeds, root, dense(image), directions)
-                    pulled = _backward(self._model, seeds, directions)
-                    band = [own @ pulled[other].T for other, own in directions.items()]
-                    bands[term.name].append(weight * np.vstack(band))
-        return {name: sparse.csr_array(np.hstack(own)) for name, own in bands.items()}
+                parts = self.curvature_times(
+                    term, {ref: rows[first : first + chunk]}, [*directions]
+                )
+                pairs = zip(directions.values(), parts, strict=True)
+                bands.append(np.vstack([own @ part.T for own, part in pairs]))
+        return np.hstack(bands)
 
-    def _turns_dense(self, ref: Ref) -> bool:
-        reached: set[Slot] = {ref}
-        stages = [(record.name, record.maps) for record in self._model]
-        stages += [(term.name, root) for term, _ in self._terms for root in term.roots]
+    def _feeding(self, terms: Sequence[str]) -> list[Record]:
+        needed = {slot for term in terms for slot, _ in self._terms[term][0].maps}
+        for name, maps, _ in reversed(self._records):
+            if name in needed:
+                needed.update(slot for slot, _ in maps)
+        return [record for record in self._records if record.name in needed]
+
+    def _turns_dense(self, refs: set[Ref], records: list[Record], terms: Sequence[str]) -> bool:
+        reached: set[Slot] = {*refs}
+        stages = [(record.name, record.maps) for record in records]
+        stages += [(term, root) for term in terms for root in self._terms[term][0].roots]
         for name, maps in stages:
             for slot, linear in maps:
                 if slot in reached:
@@ -102,16 +130,12 @@ class Tape:
         return False
 
     @cached_property
-    def _model(self) -> list[Record]:
-        return [r for r in self._records if not isinstance(self._slots[r.name], Cost)]
-
-    @cached_property
-    def _terms(self) -> list[tuple[Record, float]]:
+    def _terms(self) -> dict[str, tuple[Record, float]]:
         """Each cost that has a curvature, and how many times it counts in the output."""
         costs = [r for r in self._records if isinstance(self._slots[r.name], Cost)]
         sums = [record for record in costs if not record.roots]
         weights = _backward(sums, {self._output: np.ones((1, 1))}, ())
-        return [(record, float(weights[record.name][0, 0])) for record in costs if record.roots]
+        return {r.name: (r, float(weights[r.name][0, 0])) for r in costs if r.roots}
 
 
 def _forward(records: Sequence[Record], tangents: Mapping[Ref, Matrix]) -> dict[Slot, Matrix]:

@@ -10,7 +10,7 @@ from bie.gui import theme
 
 NODE_MIME = "application/x-bie-node"
 _ID = Qt.ItemDataRole.UserRole
-_FLOW = ("Data", "Geometry", "Imaging", "Cost", "Solver", "Measure")
+_FLOW = ("Data", "Geometry", "Transform", "Imaging", "Density", "Likelihood", "Prior", "Solver")
 
 
 class _Tree(QTreeWidget):

@@ -8,13 +8,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from bie.core.array_settings import Points
+from bie.core.controls import ControlPoints
 from bie.core.display import Panel, Picture
 from bie.core.errors import BieError, NodeError
-from bie.core.fields import Points
 from bie.core.image import Image
 from bie.core.model import Fit, Ref, Step
 from bie.core.node import Solver
-from bie.core.shape import Shape
 from bie.core.values import summary
 from bie.graph.document import Graph, gradient_sources
 from bie.graph.scheduler import NotReady, Scheduler
@@ -41,7 +41,7 @@ class Report:
     viewed: str | None = None
     panels: Sequence[Panel] = ()
     shades: Mapping[Picture, Shades] = field(default_factory=dict)
-    shapes: Mapping[Ref, Shape] = field(default_factory=dict)
+    shapes: Mapping[Ref, ControlPoints] = field(default_factory=dict)
     """The control points that may be dragged over the first panel."""
 
 

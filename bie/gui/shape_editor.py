@@ -7,8 +7,8 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 
+from bie.core.controls import ControlPoints
 from bie.core.model import Ref
-from bie.core.shape import Shape
 from bie.gui import theme
 from bie.gui.session import Session
 
@@ -22,14 +22,14 @@ class Handles(pg.ScatterPlotItem):
         super().__init__(pen=pg.mkPen("#000000"), brush=pg.mkBrush(theme.OUTLINE))
         self.session = session
         self.setZValue(10)
-        self._shapes: Mapping[Ref, Shape] = {}
-        self._held: tuple[Ref, Shape, Any] | None = None
+        self._shapes: Mapping[Ref, ControlPoints] = {}
+        self._held: tuple[Ref, ControlPoints, Any] | None = None
 
-    def show_shapes(self, shapes: Mapping[Ref, Shape]) -> None:
+    def show_shapes(self, shapes: Mapping[Ref, ControlPoints]) -> None:
         if self._held is None:
             self._draw(shapes)
 
-    def _draw(self, shapes: Mapping[Ref, Shape]) -> None:
+    def _draw(self, shapes: Mapping[Ref, ControlPoints]) -> None:
         self._shapes = shapes
         points = np.vstack([np.zeros((0, 2)), *(shape.data for shape in shapes.values())])
         self.setData(pos=points, size=8 if len(points) < 50 else 5)

@@ -6,13 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from bie.core.model import Values, Variable
+from bie.inference.chart import Chart
 from bie.inference.gauss_newton import inverse
-from bie.inference.posterior import Chart
 from bie.numerics.arrays import Array
 
-_PROBES = 61
-_LEAST_ROUGHNESS = 1e-3
-"""Keeps the weight finite for a perfect circle, as if it might be 0.3% out of round."""
+_PROBES = 47
 
 
 class Evidence:
@@ -24,17 +22,22 @@ class Evidence:
         """For each prior, the fraction of each coordinate that it, not the data, decides.
 
         That is the diagonal of H⁻¹ H_prior. Far-apart coordinates barely interact, so each solve
-        serves many of them.
+        serves many of them. With many pixels there is one solve, and only the sum is right.
         """
         chart = self.chart
-        solve = inverse(chart, 1e-6)
-        index = np.arange(chart.size)
-        probes = np.zeros((chart.size, min(chart.size, _PROBES)))
-        probes[index, index % _PROBES] = 1
+        if not chart.priors:
+            return {}
+        solve, index = inverse(chart, 1e-6), np.arange(chart.size)
+        groups = index % (1 if chart.is_matrix_free else _PROBES)
+        signs = np.random.default_rng(0).choice([-1.0, 1.0], chart.size)
+        probes = np.zeros((chart.size, groups.max() + 1))
+        probes[index, groups] = signs
         return {
-            name: np.clip(solve(own @ probes)[index, index % _PROBES], 0, 1)
-            for name, own in chart.curvatures.items()
-            if not chart.is_likelihood(name)
+            name: np.where(
+                chart.blocked, 1, signs * solve(chart.curvatures[name] @ probes)[index, groups]
+            )
+            * (chart.diagonal([name]) > 0)
+            for name in chart.priors
         }
 
     @property
@@ -43,12 +46,12 @@ class Evidence:
         return np.clip(1 - sum(self.prior_shares.values(), np.zeros(self.chart.size)), 0, 1)
 
     def better_weights(self, weights: Sequence[Variable]) -> Values:
-        """One of MacKay's fixed-point steps: measured freedoms over the roughness they show."""
-        point, better = self.chart.point, {}
+        """One of MacKay's fixed-point steps: measured freedoms over their roughness."""
+        better = {}
         for ref in (variable.ref for variable in weights):
-            weight, prior = point.values[ref], point.evaluation.value(ref.node)
-            touched = self.chart.curvatures[ref.node].diagonal() > 0
-            measured = touched.sum() - self.prior_shares[ref.node].sum() - prior.unconstrained
-            roughness = 2 * prior.energy / weight + _LEAST_ROUGHNESS
-            better[ref] = float(point.misfit * max(measured, 1.0) / roughness)
+            prior = self.chart.point.evaluation.terms[ref.node]
+            touched = np.count_nonzero(self.chart.diagonal([ref.node]))
+            measured = touched - self.prior_shares[ref.node].sum() - prior.unconstrained
+            if touched and prior.roughness:
+                better[ref] = float(max(measured, 1.0) / prior.roughness)
         return better

@@ -1,60 +1,78 @@
-"""Gauss-Newton steps with Levenberg-Marquardt damping."""
+"""Gauss-Newton steps with Levenberg-Marquardt damping: direct, or matrix-free for many pixels."""
 
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import splu
+from scipy.linalg import lapack
+from scipy.sparse.linalg import LinearOperator, cg, splu
 
 from bie.core.model import Variable
-from bie.inference.posterior import Chart, Point
+from bie.inference.chart import Chart
+from bie.inference.posterior import Point
 from bie.numerics.arrays import Array
 
 
-def inverse(chart: Chart, damping: float) -> Callable[[Array], Array]:
+def inverse(chart: Chart, damping: Array | float) -> Callable[[Array], Array]:
     """Multiplication by the inverse of the damped curvature. Blocked coordinates stay at zero."""
     scale = np.where(chart.blocked, 0.0, chart.stiffness**-0.5)
-    entries = chart.curvature.tocoo()
-    diagonal = np.arange(chart.size)
-    values = np.append(
-        entries.data * scale[entries.row] * scale[entries.col], [damping] * chart.size
+    solve = (_iterative if chart.is_matrix_free else _direct)(
+        chart, scale, damping + np.zeros(chart.size)
     )
-    places = np.append(entries.row, diagonal), np.append(entries.col, diagonal)
-    factors = splu(
-        sparse.csc_array((values, places)),
-        permc_spec="COLAMD",
-        diag_pivot_thresh=0,
-        options={"SymmetricMode": True},
+    return lambda right: (scale * solve((scale * right.T).T).T).T
+
+
+def _direct(chart: Chart, scale: Array, damping: Array) -> Callable[[Array], Array]:
+    curvature = sum(chart.curvatures.values()) if chart.curvatures else np.eye(chart.size)
+    if not sparse.issparse(curvature):
+        scaled = scale * curvature * scale[:, None]
+        scaled.flat[:: chart.size + 1] += damping
+        factors, pivots, _ = lapack.dgetrf(scaled.T, overwrite_a=True)
+        return lambda right: lapack.dgetrs(factors, pivots, right)[0]
+    both = sparse.diags_array(scale)
+    damped = (both @ curvature @ both + sparse.diags_array(damping)).tocsc()
+    solve: Callable[[Array], Array] = splu(
+        damped, permc_spec="COLAMD", diag_pivot_thresh=0, options={"SymmetricMode": True}
+    ).solve
+    return solve
+
+
+def _iterative(chart: Chart, scale: Array, damping: Array) -> Callable[[Array], Array]:
+    shape = chart.size, chart.size
+    system = LinearOperator(
+        shape, lambda v: scale * chart.times(scale * v) + damping * v, dtype=float
     )
-    return lambda right: (scale * factors.solve((scale * right.T).T).T).T
+    jacobi = sparse.diags_array(1 / (1 + damping + scale**2 * chart.diagonal(chart.priors)))
+    return lambda right: np.apply_along_axis(
+        lambda column: cg(system, column, rtol=3e-3, maxiter=200, M=jacobi)[0], 0, right
+    )
 
 
 def descend(point: Point, free: Sequence[Variable], tolerance: float) -> Iterator[Chart]:
     """Yield the chart at the start and at each better point, until no step gains `tolerance`.
 
-    The tolerance is a cost per coordinate, in units of the misfit.
+    The tolerance is a cost per coordinate.
     """
     damping = 1e-3
     while True:
         chart = Chart(point, free)
         yield chart
-        worthwhile = tolerance * max(chart.size, 10) * point.misfit
+        worthwhile = chart.worthwhile(tolerance)
         while True:
-            step = -inverse(chart, damping)(chart.gradient)
+            step = -inverse(chart, damping + chart.drag * (1 + 10 * damping))(chart.gradient)
             if not _predicted_gain(chart, step) > worthwhile:
                 return
             trial, taken = chart.moved(step)
-            gain = point.cost - trial.cost
-            if gain > 0:
+            if trial is not None and trial.cost < point.cost:
                 break
-            damping = max(damping * 8, 0.1)
+            damping = max(damping * 8, 0.02)
+        gain, point = point.cost - trial.cost, trial
         ratio = gain / max(_predicted_gain(chart, taken), 1e-300)
         damping = max(damping * (0.2 if ratio > 0.6 else 1 if ratio > 0.25 else 3), 1e-6)
-        point = trial
         if gain < worthwhile and ratio > 0.25:
             yield Chart(point, free)
             return
 
 
 def _predicted_gain(chart: Chart, step: Array) -> float:
-    return float(-step @ (chart.gradient + 0.5 * (chart.curvature @ step)))
+    return float(-step @ (chart.gradient + 0.5 * chart.times(step)))

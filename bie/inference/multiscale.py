@@ -1,172 +1,164 @@
 """The coarse-to-fine fit: a few nearly quadratic problems in place of one rough one."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from functools import partial
 from itertools import islice
-from math import floor, log, log2
-
-import numpy as np
+from math import log
+from operator import attrgetter
+from typing import Any
 
 from bie.core.errors import BieError
 from bie.core.model import FULL_SCALE, Fit, Model, Scale, Step, Values, Variable
 from bie.core.shape import Shape
+from bie.inference import first_order, gauss_newton, mesh, restart
+from bie.inference.chart import Chart
+from bie.inference.diagnosis import diagnosis
 from bie.inference.evidence import Evidence
-from bie.inference.gauss_newton import descend
-from bie.inference.posterior import Chart, Point, Posterior
+from bie.inference.misfit import better_misfits
+from bie.inference.posterior import Point, Posterior
+from bie.inference.schedule import Schedule, is_far, is_out_of_scale
 
-SCHEDULES = ("binned", "smoothed", "single")
-
-_ROUGH, _FINE = 0.05, 5e-4
-"""Tolerances, as cost per coordinate. The fine one is 0.03 standard deviations."""
-_STEPS_A_ROUND = 6
-_ROUNDS = 12
-_POINTS_PER_FREEDOM = 3.0
-_CLOSEST_POINTS = 1.5
-"""In units of the stage's resolution."""
+Descent = Callable[[Point, Sequence[Variable], float], Iterator[Chart]]
+METHODS: dict[str, Descent] = {
+    "gauss-newton": gauss_newton.descend,
+    **{name: partial(first_order.descend, name) for name in ("l-bfgs", "conjugate", "descent")},
+}
+_ROUGH, _CLOSE, _FINE = 0.03, 0.004, 5e-4
+"""Tolerances, as cost per coordinate. The finest is 0.03 standard deviations."""
+_BY_CHI2 = attrgetter("chi2")
+_ROUNDS = 10
+_OPENING_ROUNDS = 4
+"""After these, waiting variables are freed, and no more corners are added, so that rounds end."""
 
 
 def fit(
-    model: Model, schedule: str, start_error: float | None, max_steps: int
+    model: Model, schedule: str, method: str, start_error: float | None, max_steps: int
 ) -> Generator[Step, None, Fit]:
-    search = _Search(model)
-    for count, step in enumerate(search.run(schedule, start_error), 1):
+    search = _Search(model, method)
+    for count, step in enumerate(search.run(schedule, start_error)):
         yield step
-        if count > max_steps:
-            reason = f"Not converged in {max_steps} steps. Raise max_steps or improve the start."
-            return Fit(step, False, reason)
-    if problem := search.problem():
+        if count >= max_steps:
+            advice = "improve the start" if method == "gauss-newton" else "use gauss-newton"
+            return Fit(step, False, f"Not converged in {count} steps. Raise max_steps or {advice}.")
+    if problem := diagnosis(search.point, search.free):
         return Fit(step, False, problem)
     return Fit(step, True, "Converged: further steps would be far smaller than the uncertainty.")
 
 
 class _Search:
-    def __init__(self, model: Model) -> None:
-        self.posterior = Posterior(model)
-        self.variables = model.variables
+    def __init__(self, model: Model, method: str) -> None:
+        self.variables, self.descend = model.variables, METHODS[method]
+        self.steps_a_round = 6 if method == "gauss-newton" else 60
         self.shapes = [v for v in self.variables if isinstance(v.start, Shape)]
         self.weights = [v for v in self.variables if v.role == "weight"]
-        self.free = [v for v in self.variables if v.role != "weight"]
+        self.misfits = [v for v in self.variables if v.role == "misfit"]
+        self.free = self._but("weight", "misfit")
+        self.posterior = Posterior(model)
         self.start: Values = {v.ref: v.start for v in self.variables}
-        for variable in self.shapes:
-            if (crossing := variable.start.crossing).any():
-                x, y = variable.start.data[crossing].mean(axis=0)
-                raise BieError(f"The outline {variable.ref} crosses near ({x:.4g}, {y:.4g}).")
+        self.point = self.posterior.at(self.start, FULL_SCALE)
+        for polygons in (outlines.polygons for outlines in self.point.evaluation.outlines):
+            if polygons.crossing.any():
+                x, y = polygons.data[polygons.crossing][0]
+                raise BieError(f"The starting outline crosses near ({x:.4g}, {y:.4g}).")
+        if not Chart(self.point, self.free).size:
+            raise BieError("Nothing is free to move. Vary an outline or a number.")
 
-    def run(self, schedule: str, start_error: float | None) -> Generator[Step, None, None]:
-        if self._is_finished():
-            yield self.point.step()
-            return
-        best = self.start
-        for scale in self._scales(schedule, start_error):
-            self.point = self._with_levels(self.posterior.at(self.start, scale))
-            if best is not self.start:
-                # Coarse stages lose thin features, so a good start must be able to outlast them.
-                carried = self.posterior.at(best, scale)
-                self.point = min(carried, self.point, key=_data_misfit)
-            yield from self._stage()
-            best = self.point.values
-        yield from self._descend(self.free, _FINE)
+    def _but(self, *roles: str) -> list[Variable]:
+        return [v for v in self.variables if v.role not in ("weight", "misfit", *roles)]
+
+    def run(self, schedule: str, start_error: float | None) -> Iterator[Step]:
+        if not self._is_finished():
+            scales = Schedule(self.point, start_error)
+            binned = scales.binned() if schedule == "auto" else [FULL_SCALE]
+            self.point = self.posterior.at(self.start, binned[0])
+            levels = [v for v in self.free if v.role in ("level", "field")]
+            if levels and is_out_of_scale(self.point):
+                *_, chart = islice(gauss_newton.descend(self.point, levels, _ROUGH), 4)
+                self.start, self.point = chart.point.values, chart.point
+            if schedule == "smoothed":
+                yield from self._stages(scales.smoothed())
+            elif schedule == "auto" and (start_error or is_far(self.point)):
+                yield from self._stages(scales.smoothed(down_to=binned[0].binning))
+            yield from self._stages(binned)
+            if schedule == "auto" and len(self.shapes) == 1:
+                yield from self._try_again(binned[-2:])
+            yield from self._descend(self.free, _FINE)
         yield self.point.step()
+
+    def _try_again(self, scales: Sequence[Scale]) -> Iterator[Step]:
+        first = self.point
+        if start := restart.retraced(first, self.shapes[0]):
+            weights = {v.ref: v.start for v in self.weights}
+            if not (point := first.changed({**start, **weights})).is_tangled:
+                self.start, self.point = point.values, point
+                yield from self._stages(scales)
+                self.point = min(first, self.point, key=_BY_CHI2)
 
     def _is_finished(self) -> bool:
         """Whether the start is an earlier fit's answer, and still the answer."""
-        if not all(v.fitted for v in self.variables):
+        if not all(variable.fitted for variable in self.variables):
             return False
-        if any(v.count and set(v.start.layout.patches) != {v.count} for v in self.shapes):
-            return False
-        self.point = self.posterior.at(self.start, FULL_SCALE)
-        *_, last = islice(descend(self.point, self.free, _FINE), 3)
-        return (
-            self.point.cost - last.point.cost < 10 * _FINE * max(last.size, 10) * last.point.misfit
-        )
+        *_, last = islice(gauss_newton.descend(self.point, self.free, _FINE), 3)
+        return self.point.cost - last.point.cost < last.worthwhile(10 * _FINE)
 
-    def _scales(self, schedule: str, start_error: float | None) -> list[Scale]:
-        pixel = self.posterior.pixel
-        if schedule == "single" or not pixel or not self.shapes:
-            return [FULL_SCALE]
-        radius = min(variable.start.radii.min() for variable in self.shapes)
-        grid = self.posterior.model.grid
-        radius = min(radius, min(grid.shape) * pixel / 2)
-        width = min(start_error or radius, radius) / 4 / pixel
-        powers = [2**k for k in range(floor(log2(max(width, 1))), -1, -1)]
-        if schedule == "smoothed":
-            return [Scale(max(p // 2, 1), p * pixel) for p in powers] + [FULL_SCALE]
-        return [Scale(power) for power in powers]
+    def _stages(self, scales: Sequence[Scale]) -> Iterator[Step]:
+        for scale in scales:
+            starts = [self.point.values]
+            # Coarse stages lose thin features, so a good start must be able to outlast them.
+            if self.point.values is not self.start and not scale.smoothing:
+                starts.append(self.start)
+            self.point = min((self.posterior.at(own, scale) for own in starts), key=_BY_CHI2)
+            has_outlines = bool(self.point.evaluation.outlines)
+            yield from self._rounds(is_first=has_outlines and scale is scales[0])
 
-    def _with_levels(self, point: Point) -> Point:
-        if levels := [v for v in self.free if v.role == "level"]:
-            *_, chart = islice(descend(point, levels, _ROUGH), 3)
-            return chart.point
-        return point
-
-    def _stage(self) -> Generator[Step, None, None]:
-        """Rounds of descent. Between them the points are respaced and the weights revised."""
+    def _rounds(self, is_first: bool) -> Iterator[Step]:
+        """Descend, then revise the weights and the points, until neither changes much."""
         scale = self.point.scale
-        held = (
-            ("blur", "noise", "level")
-            if scale.smoothing
-            else ("noise",)
-            if scale.binning > 1
-            else ()
+        is_last = scale == FULL_SCALE
+        # These would explain away the misfit of an outline that has yet to arrive.
+        far = self._but("level", "field", "blur", "noise") or self.free
+        near = far if scale.smoothing else self.free if is_last else self._but("noise")
+        free = far if is_first else near
+        # Each stage may find more detail than the last, but not under a prior that forbids it.
+        old = self.point.values
+        eased = {v.ref: min(old[v.ref], v.start) for v in self.weights}
+        self.point = self.point.changed(
+            {**eased, **better_misfits(self.point, self.misfits, False)}
         )
+        tolerance = _CLOSE if is_last else _ROUGH
         for round in range(_ROUNDS):
-            waiting = held if round or not self.shapes else (*held, "blur", "noise")
-            free = [v for v in self.free if v.role not in waiting]
-            chart, arrived = yield from self._descend(free, _ROUGH, _STEPS_A_ROUND)
-            evidence = Evidence(chart)
-            weights = evidence.better_weights(self.weights)
-            shapes = {v.ref: self._respaced(v, chart, evidence) for v in self.shapes}
-            old = self.point.values
-            settled = all(abs(log(w / old[ref])) < 0.3 for ref, w in weights.items()) and all(
-                abs(log(len(s.data) / len(old[ref].data))) < 0.15 for ref, s in shapes.items()
+            is_opening = round < _OPENING_ROUNDS
+            chart, arrived = yield from self._descend(free, tolerance, self.steps_a_round)
+            evidence, is_near = Evidence(chart), free is near and not scale.smoothing
+            changes = {
+                **evidence.better_weights(self.weights if is_near else []),
+                **better_misfits(self.point, self.misfits, is_near),
+                **{v.ref: mesh.revised(v, evidence, is_opening) for v in self.shapes if v in free},
+            }
+            settled = all(
+                _is_close(new, self.point.values[ref], is_last) for ref, new in changes.items()
             )
-            self.point = self.point.changed({**weights, **shapes})
-            if arrived and settled and (round or scale != FULL_SCALE):
+            revised = self.point.changed(changes)
+            self.point = self.point if revised.is_tangled else revised
+            if arrived and settled and free is near:
                 return
+            free = near if arrived or not is_opening else free
 
     def _descend(
         self, free: Sequence[Variable], tolerance: float, most: int | None = None
     ) -> Generator[Step, None, tuple[Chart, bool]]:
-        for count, chart in enumerate(descend(self.point, free, tolerance)):
+        for count, chart in enumerate(self.descend(self.point, free, tolerance)):
             self.point = chart.point
             yield self.point.step()
             if count == most:
                 return chart, False
         return chart, True
 
-    def _respaced(self, variable: Variable, chart: Chart, evidence: Evidence) -> Shape:
-        """Points in proportion to the detail that the data determine along each outline."""
-        shape: Shape = self.point.values[variable.ref]
-        layout, spacings = shape.layout, shape.spacings
-        before, after = layout.neighbours
-        if not evidence.prior_shares or not self.point.resolution:
-            own = np.array(layout.patches) / np.add.reduceat(spacings, layout.offsets[:-1])
-            return shape.respaced(layout.per_point(own), variable.count)
-        freedoms = np.bincount(
-            chart.points_moved(variable.ref), evidence.leverage[chart.spans[variable.ref]]
+
+def _is_close(new: Any, old: Any, strictly: bool) -> bool:
+    if isinstance(new, Shape):
+        same_corners = len(new.layout.corners) == len(old.layout.corners)
+        return same_corners and abs(log(len(new.data) / len(old.data))) < (
+            0.15 if strictly else 0.3
         )
-        freedoms, lengths = freedoms + 0.02, (spacings + spacings[before]) / 2
-        for _ in range(4):
-            freedoms = (freedoms[before] + freedoms + freedoms[after]) / 3
-            lengths = (lengths[before] + lengths + lengths[after]) / 3
-        densest = 1 / (_CLOSEST_POINTS * self.point.resolution)
-        density = np.minimum(_POINTS_PER_FREEDOM * freedoms / lengths, densest)
-        return shape.respaced(density, variable.count)
-
-    def problem(self) -> str | None:
-        """What is wrong with a fit that has come to rest."""
-        chart = Chart(self.point, self.shapes)
-        for variable in self.shapes:
-            seen = [
-                own.diagonal()[chart.spans[variable.ref]].any()
-                for name, own in chart.curvatures.items()
-                if chart.is_likelihood(name)
-            ]
-            if seen and not any(seen):
-                return f"The data say nothing about {variable.ref}. Start it on the object."
-            if self.point.values[variable.ref].radii.max() < 0.5 * self.posterior.pixel:
-                return f"{variable.ref} has shrunk to nothing. Start it on the object."
-        return None
-
-
-def _data_misfit(point: Point) -> float:
-    return sum(comparison.chi2 / 2 * 1.0 for comparison in point.evaluation.cost.comparisons)
+    return old > 0 and abs(log(new / old)) < (0.3 if strictly else 1.0)

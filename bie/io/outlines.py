@@ -21,7 +21,7 @@ def read_outlines(path: Path, unit: str) -> Polygons:
     for label in dict.fromkeys(labels):
         loop = points[labels == label]
         loop = loop[polygon.edge_lengths(loop) > 0]  # drops a repeated closing point too
-        if len(loop) < 3 or not polygon.signed_areas(loop, np.array([0, len(loop)]))[0]:
+        if len(loop) < 3 or not polygon.area(loop):
             which = f"Outline {label}" if label else "An outline"
             raise BieError(f"Cannot read {path}: {which} needs 3 or more points around some area.")
         loops.append(loop)

@@ -14,6 +14,8 @@ from bie.numerics.arrays import Array
 
 MAX_BYTES = 200_000_000
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+# Not a spreadsheet's #N/A or #DIV/0!, which must not drop its row unnoticed.
+_COMMENT = re.compile(r'[ "]*(#(?!N/A|[A-Z/0]+[!?]|#+[,;\t])|%|//)')
 
 
 class _Row(NamedTuple):
@@ -47,6 +49,8 @@ class Table:
         if headers := [number for number, cells in above.items() if set(names) <= set(cells)]:
             self._header = above[headers[-1]]
             self._rows = [row for row in rows if row.line > headers[-1]]
+            if not any(map(str.isdigit, "".join(self._rows[0].cells))):
+                del self._rows[0]  # units
         else:
             # A line as wide as the table is no title: it is a row with a slip, or another header.
             self._header = list(names)
@@ -99,7 +103,7 @@ class Table:
 
 
 def _is_comment(line: str) -> bool:
-    return line.lstrip(' "').startswith(("#", "%", "//"))
+    return bool(_COMMENT.match(line))
 
 
 def _split(line: str, delimiter: str) -> list[str]:

@@ -5,14 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from bie.core.curves import Polygons
+from bie.core.array_settings import Pixels
+from bie.core.curves import Curves, Polygons
 from bie.core.errors import BieError
-from bie.core.fields import Choice, Count, File, Input, Number, Pixels, Shared, Text
+from bie.core.fields import Choice, Count, File, Input, Number, Shared, Text
 from bie.core.image import Grid, Image, require_size
 from bie.core.linear import Linearized, identity
 from bie.core.node import Node
 from bie.io import images, outlines
-from bie.numerics import detect
+from bie.nodes.imaging import drawn
+from bie.numerics import detect, pixels
 
 
 class LoadImage(Node, id="data.image"):
@@ -68,23 +70,69 @@ class PixelGrid(Node, id="data.grid"):
 
 
 class Simulate(Node, id="data.simulate"):
-    """An image with Gaussian noise added. The same seed gives the same noise."""
+    """An image with noise added. The same seed gives the same noise."""
 
     image = Input(Image, gradient=False, doc="The image without noise.")
-    sigma = Number(0.1, min=0, unit="level", doc="The noise's standard deviation.")
+    sigma = Number(0.1, min=0, unit="level", doc="The standard deviation of Gaussian noise.")
     seed = Count(0, min=0, max=2**53, doc="Chooses the noise.")
+    gain = Number(positive=True, unit="level", doc="For Poisson noise too: the value of one count.")
     output = Image
 
     @staticmethod
-    def evaluate(image: Image, sigma: float, seed: int) -> Image:
-        return image.like(np.random.default_rng(seed).normal(image.data, sigma))
+    def evaluate(image: Image, sigma: float, seed: int, gain: float | None) -> Image:
+        random, mean = np.random.default_rng(seed), image.data
+        if gain:
+            if not np.min(mean) >= -1e-9 * gain:
+                raise BieError("Poisson noise needs an image with no negative or missing values.")
+            mean = gain * random.poisson(np.maximum(mean, 0) / gain).astype(float)
+        return image.like(random.normal(mean, sigma))
+
+
+class Mask(Node, id="data.mask"):
+    """An image with parts left out: they become NaN, which every likelihood and start ignores."""
+
+    image = Input(Image, gradient=False, doc="The data.")
+    mask = Input(Image, gradient=False, optional=True, doc="Selects the pixels where it is not 0.")
+    region = Input(Curves, gradient=False, optional=True, doc="Selects the pixels inside it.")
+    selected = Choice("keep", "drop", doc="What becomes of the pixels that both select.")
+    output = Image
+
+    @staticmethod
+    def evaluate(image: Image, mask: Image | None, region: Curves | None, selected: str) -> Image:
+        chosen = np.ones(image.grid.shape, np.bool_)
+        if mask is not None:
+            if mask.grid.shape != image.grid.shape:
+                raise BieError(f"The mask is {mask.grid}, but the image is {image.grid}.")
+            chosen &= mask.filled != 0
+        if region is not None:
+            chosen &= drawn(region.polygons, 1.0, image.grid, 0)[0] > 0.5
+        masked = np.where(chosen == (selected == "keep"), image.data, np.nan)
+        if not np.isfinite(masked).any():
+            raise BieError("It leaves no pixels.")
+        return image.like(masked)
+
+
+class MaskSpots(Node, id="data.spots"):
+    """An image with hot and dead pixels left out.
+
+    A spot is one or two pixels beyond all their neighbours, by 7 standard deviations of the noise
+    and by twice the neighbours' own range.
+    """
+
+    image = Input(Image, gradient=False, doc="The data.")
+    output = Image
+
+    @staticmethod
+    def evaluate(image: Image) -> Image:
+        return image.like(pixels.without_spots(image.data, image.noise))
 
 
 class StartOutline(Node, id="data.start"):
     """Rough outlines to start a fit from: read from a file, or else found in an image.
 
-    The image is smoothed until objects stand clear of the noise, and cut halfway between their
-    level and the background's.
+    The smooth background is taken off, and the rest smoothed until objects stand clear of the
+    noise. Each is cut at about half its own contrast. Objects under a fifth of the main ones'
+    contrast, or under 8 pixels in area, are passed over.
     """
 
     image = Input(Image, gradient=False, optional=True, doc="The image to search.")
@@ -98,8 +146,11 @@ class StartOutline(Node, id="data.start"):
             return outlines.read_outlines(file, image.grid.unit if image else "px")
         if image is None:
             raise BieError("Wire 'image', or set its file.")
-        loops = detect.outlines(image.data, {"auto": 0, "bright": 1, "dark": -1}[polarity])
-        if not loops:
+        objects = image.survey.objects
+        if polarity != "auto":
+            flat = image.data - image.survey.background
+            objects = detect.objects(flat, image.noise, 1 if polarity == "bright" else -1)
+        if not (loops := objects.loops()):
             raise BieError(
                 "Nothing in the image stands out from its noise. If there is an object, give a "
                 "starting outline as this node's file."

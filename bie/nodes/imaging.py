@@ -1,14 +1,12 @@
 """The simulated measurement: from outlines to a predicted image."""
 
-import numpy as np
-
 from bie.core.curves import Polygons
 from bie.core.errors import BieError
 from bie.core.fields import Input, Param
 from bie.core.image import Grid, Image
-from bie.core.linear import Linear, Linearized, column, diagonal, matrix
+from bie.core.linear import Linear, Linearized, column, columns, identity
 from bie.core.node import Node
-from bie.numerics import blur, pixels
+from bie.numerics import blur
 from bie.numerics.arrays import Array, Matrix
 from bie.numerics.raster import Raster
 
@@ -32,77 +30,40 @@ def _blurred(data: Array, grid: Grid, sigma: float) -> tuple[Array, Linear, Line
     return blurred, Linear(apply, apply, takes_sparse=True), column(by_sigma)
 
 
+def drawn(
+    polygons: Polygons, heights: Array | float, grid: Grid, smoothing: float
+) -> tuple[Array, dict[str, Linear], Linear]:
+    """Outlines filled to their `heights` and smoothed; the derivatives; and the smoothing."""
+    layout = polygons.layout
+    before, after = layout.neighbours
+    raster = Raster(grid.to_pixels(polygons.data), after, grid.shape)
+    weights = layout.per_point(-heights * polygons.orientations)  # rows run down: winding flips
+    scale = (1 / grid.spacing[0], -1 / grid.spacing[1])
+    coverage = raster.coverage(weights)
+    by_points = columns(lambda: raster.jacobian(weights, before, scale))
+    if not smoothing:
+        return coverage, {"polygons": by_points}, identity
+    smooth, smoother, by_width = _blurred(coverage, grid, smoothing)
+    return smooth, {"polygons": by_points.then(smoother), "smoothing": by_width}, smoother
+
+
+def smoothing_param() -> Param:
+    doc = "Gaussian smoothing of the model. A fit adds to it in its coarse stages."
+    return Param(0.0, min=0, unit="length", role="smoothing", doc=doc)
+
+
 class Rasterize(Node, id="imaging.rasterize"):
     """The exact fraction of each pixel that lies inside the outlines."""
 
     polygons = Input(Polygons, doc="The outlines. One inside another is a hole.")
     like = Input(Image, gradient=False, doc="The image whose grid to use.")
-    smoothing = Param(
-        0.0, min=0, unit="length", role="smoothing", doc="Gaussian smoothing of the model."
-    )
+    smoothing = smoothing_param()
     output = Image
 
     @staticmethod
     def evaluate(polygons: Polygons, like: Image, smoothing: float) -> Linearized[Image]:
-        grid, layout = like.grid, polygons.layout
-        before, after = layout.neighbours
-        raster = Raster(grid.to_pixels(polygons.data), after, grid.shape)
-        weights = layout.per_point(-polygons.orientations)  # rows run down, which flips winding
-        scale = (1 / grid.spacing[0], -1 / grid.spacing[1])
-        coverage = raster.coverage(weights)
-        by_points = matrix(lambda: raster.jacobian(weights, before, scale))
-        if not smoothing:
-            return Linearized(Image(coverage, grid), polygons=by_points)
-        smooth, smoother, by_width = _blurred(coverage, grid, smoothing)
-        return Linearized(
-            Image(smooth, grid), polygons=by_points.then(smoother), smoothing=by_width
-        )
-
-
-def _mean_under(weights: Array, start: Image, otherwise: float) -> float:
-    weights = np.clip(weights, 0, 1) * (1 if start.counts is None else start.counts)
-    total = weights.sum()
-    return float(pixels.dot(weights.ravel(), start.filled.ravel()) / total) if total else otherwise
-
-
-def _inside(coverage: Image, start: Image | None) -> float:
-    if start is None:
-        return 1.0
-    start.grid.require_same(coverage.grid)
-    return _mean_under(coverage.data, start, 1.0)
-
-
-def _outside(coverage: Image, start: Image | None) -> float:
-    if start is None:
-        return 0.0
-    start.grid.require_same(coverage.grid)
-    return _mean_under(1 - coverage.data, start, 0.0)
-
-
-class Levels(Node, id="imaging.levels"):
-    """One value inside the outlines and another outside: outside + (inside − outside) · coverage.
-
-    A level that you leave automatic is found by the fit.
-    """
-
-    coverage = Input(Image, doc="1 inside and 0 outside.")
-    start = Input(Image, gradient=False, optional=True, doc="Data to take first guesses from.")
-    inside = Param(auto=_inside, unit="level", role="level", doc="The value inside.")
-    outside = Param(auto=_outside, unit="level", role="level", doc="The value outside.")
-    output = Image
-
-    @staticmethod
-    def evaluate(
-        coverage: Image, start: Image | None, inside: float, outside: float
-    ) -> Linearized[Image]:
-        levels = np.empty(coverage.data.size)
-        pixels.affine(coverage.data.ravel(), inside - outside, outside, levels)
-        return Linearized(
-            coverage.like(levels),
-            coverage=diagonal(lambda: inside - outside),
-            inside=column(lambda: coverage.data),
-            outside=column(lambda: 1 - coverage.data),
-        )
+        coverage, partials, _ = drawn(polygons, 1.0, like.grid, smoothing)
+        return Linearized(Image(coverage, like.grid), **partials)
 
 
 class Blur(Node, id="imaging.blur"):

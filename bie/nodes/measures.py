@@ -4,10 +4,11 @@ import numpy as np
 
 from bie.core.curves import Curves
 from bie.core.fields import Input
-from bie.core.linear import Linearized, row
+from bie.core.linear import Linear, Linearized, matrix, row
 from bie.core.node import Node
 from bie.core.values import Quantity
-from bie.numerics import bezier
+from bie.numerics import bezier, polygon
+from bie.numerics.arrays import Array
 
 
 class Area(Node, id="measure.area"):
@@ -24,3 +25,47 @@ class Area(Node, id="measure.area"):
         gradient *= layout.per_point(curves.polygons.orientations)[:, None]
         area = Quantity(np.sum(gradient * points) / 2, curves.unit and f"{curves.unit}²")
         return Linearized(area, curves=row(lambda: gradient))
+
+
+class Perimeter(Node, id="measure.perimeter"):
+    """The length of all the outlines."""
+
+    curves = Input(Curves, doc="The outlines.")
+    output = Quantity
+
+    @staticmethod
+    def evaluate(curves: Curves) -> Linearized[Quantity]:
+        polygons, sampling = curves.sampled()
+        before, after = polygons.layout.neighbours
+        lengths = polygons.edge_lengths
+        tangents = (polygons.data[after] - polygons.data) / (lengths[:, None] + 1e-100)
+        return Linearized(
+            Quantity(lengths.sum(), curves.unit),
+            curves=sampling.then(row(lambda: tangents[before] - tangents)),
+        )
+
+
+def distances(curves: Curves, reference: Curves) -> tuple[Array, Linear]:
+    """How far points of the curves lie from the reference, scaled so that the norm is their RMS."""
+    (polygons, sampling), other = curves.sampled(), reference.polygons
+    ends = other.data[other.layout.neighbours[1]]
+    gaps, directions = polygon.offsets_from(polygons.data, other.data, ends)
+    scale, columns = len(gaps) ** -0.5, np.arange(directions.size)
+    slopes = matrix(lambda: bezier.rows_matrix(scale * directions, columns, directions.size))
+    return scale * gaps, sampling.then(slopes)
+
+
+class Distance(Node, id="measure.distance"):
+    """The RMS distance of outlines from a reference, such as the truth of a simulation."""
+
+    curves = Input(Curves, doc="The outlines.")
+    reference = Input(Curves, gradient=False, doc="The outlines to compare with.")
+    output = Quantity
+
+    @staticmethod
+    def evaluate(curves: Curves, reference: Curves) -> Linearized[Quantity]:
+        gaps, by_curves = distances(curves, reference)
+        rms = float(np.linalg.norm(gaps))
+        return Linearized(
+            Quantity(rms, curves.unit), curves=by_curves.then(row(lambda: gaps / (rms or 1.0)))
+        )

@@ -41,6 +41,18 @@ def sampling_matrix(degree: int, patches: Indices, samples: Indices) -> Matrix:
     )
 
 
+def recut_matrix(degree: int, patches: Indices, new_degree: int, pieces: int = 1) -> Matrix:
+    """The map to the same curves with each patch cut into `pieces` of `new_degree`.
+
+    It is exact unless the degree falls, when it interpolates.
+    """
+    t = np.linspace(0, 1, new_degree + 1)
+    to_control = np.linalg.inv(bernstein(new_degree, t))[:-1]
+    weights = np.vstack([to_control @ bernstein(degree, (k + t) / pieces) for k in range(pieces)])
+    columns = patch_indices(degree, patches).repeat(len(weights), axis=0)
+    return rows_matrix(np.tile(weights, (patches.sum(), 1)), columns, degree * patches.sum())
+
+
 def rows_matrix(weights: Array, columns: Matrix, width: int) -> Matrix:
     """A sparse matrix whose row i holds `weights[i]` at `columns[i]`."""
     starts = weights.shape[1] * np.arange(len(weights) + 1)
@@ -49,7 +61,20 @@ def rows_matrix(weights: Array, columns: Matrix, width: int) -> Matrix:
 
 def on_both_coordinates(matrix: Matrix) -> Matrix:
     """The same map between flattened points (x0, y0, x1, y1, ...)."""
-    return sparse.kron(matrix, sparse.eye_array(2), format="csr")
+    matrix = matrix.tocsr()
+    row = np.arange(matrix.shape[0]).repeat(np.diff(matrix.indptr))
+    order = np.argsort(np.concatenate([2 * row, 2 * row + 1]), kind="stable")
+    columns = np.concatenate([2 * matrix.indices, 2 * matrix.indices + 1])[order]
+    starts = np.concatenate([[0], np.cumsum(np.diff(matrix.indptr).repeat(2))])
+    shape = (2 * matrix.shape[0], 2 * matrix.shape[1])
+    return sparse.csr_array((np.tile(matrix.data, 2)[order], columns, starts), shape)
+
+
+def blocks_matrix(blocks: Array, rows: Indices, columns: Indices, shape: tuple[int, int]) -> Matrix:
+    """A map between flattened points in which point `columns[i]` adds `blocks[i]` to `rows[i]`."""
+    down = np.broadcast_to(2 * rows[:, None, None] + [[0], [1]], blocks.shape).ravel()
+    across = np.broadcast_to(2 * columns[:, None, None] + [[0, 1]], blocks.shape).ravel()
+    return sparse.csr_array((blocks.ravel(), (down, across)), (2 * shape[0], 2 * shape[1]))
 
 
 def area_gradient(points: Array, degree: int, patches: Indices) -> Array:

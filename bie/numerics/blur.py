@@ -1,6 +1,6 @@
 """Separable Gaussian blur. The frame's edge is a mirror, so the blur is its own transpose."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import exp, log, sqrt
 from typing import NamedTuple
 
@@ -8,9 +8,12 @@ import numpy as np
 from scipy import sparse
 
 from bie.numerics.arrays import Array, Indices, Matrix
+from bie.numerics.compressed import Rows
 from bie.numerics.jit import kernel
+from bie.numerics.threads import in_bands
 
 _TAIL = 1e-5
+_BLOCK = 16
 
 
 class Taps(NamedTuple):
@@ -48,9 +51,7 @@ def gaussian_taps(sigma: float) -> Taps:
 
 def convolve(image: Array, down: Array, across: Array) -> Array:
     """Filter along columns with the taps `down` and along rows with `across`."""
-    out = np.empty(image.shape)
-    _convolve(np.ascontiguousarray(image), down, across, out)
-    return out
+    return np.reshape(convolve_rows(image.reshape(1, -1), image.shape, down, across), image.shape)
 
 
 def gaussian(image: Array, sigma: float) -> Array:
@@ -58,16 +59,18 @@ def gaussian(image: Array, sigma: float) -> Array:
     return convolve(image, weights, weights)
 
 
-def convolve_rows(batch: Matrix, shape: tuple[int, int], down: Array, across: Array) -> Matrix:
+def convolve_rows(batch: Matrix, shape: tuple[int, ...], down: Array, across: Array) -> Matrix:
     """`convolve` for each flattened image in `batch`. Sparse images stay sparse."""
+    if len(down) == len(across) == 1:
+        return batch * (down[0] * across[0])
     if sparse.issparse(batch):
-        batch = batch.tocsr()
-        indices, starts = batch.indices.astype(np.int64), batch.indptr.astype(np.int64)
-        parts = _convolve_sparse(batch.data, indices, starts, *shape, down, across)
-        return sparse.csr_array(parts, batch.shape)
+        return sparse.csr_array(
+            _convolve_sparse(*Rows.of(batch).parts, shape[0], shape[1], down, across), batch.shape
+        )
     out = np.empty(batch.shape)
     for image, blurred in zip(np.ascontiguousarray(batch), out, strict=True):
-        _convolve(image.reshape(shape), down, across, blurred.reshape(shape))
+        band = partial(_convolve, image.reshape(shape), down, across, blurred.reshape(shape))
+        in_bands(band, shape[0], image.size * (len(down) + len(across)))
     return out
 
 
@@ -80,36 +83,86 @@ def _mirrored(index: int, size: int) -> int:
 
 
 @kernel
-def _convolve(image: Array, down: Array, across: Array, out: Array) -> None:
-    # One row at a time through both passes, so that the intermediate stays in cache. Each sweep
-    # applies two pairs of taps, which halves the stores.
+def _convolve(image: Array, down: Array, across: Array, out: Array, first: int, stop: int) -> None:
+    """Rows `first` to `stop`. A model is mostly flat, and flat stretches are only copied."""
     rows, columns = image.shape
-    margin = len(across)
-    padded = np.empty(columns + 2 * margin)
-    line = padded[margin : margin + columns]
-    for row in range(rows):
-        centre, result = image[row], out[row]
-        for c in range(columns):
-            line[c] = down[0] * centre[c]
-        for k in range(1, len(down), 2):
-            near, far = down[k], down[k + 1] if k + 1 < len(down) else 0.0
-            j = min(k + 1, len(down) - 1)
-            a, b = image[_mirrored(row - k, rows)], image[_mirrored(row + k, rows)]
-            d, e = image[_mirrored(row - j, rows)], image[_mirrored(row + j, rows)]
-            for c in range(columns):
-                line[c] += near * (a[c] + b[c]) + far * (d[c] + e[c])
-        for k in range(margin):
-            padded[k] = line[_mirrored(k - margin, columns)]
-            padded[margin + columns + k] = line[_mirrored(columns + k, columns)]
-        for c in range(columns):
-            result[c] = across[0] * line[c]
-        for k in range(1, len(across), 2):
-            near, far = across[k], across[k + 1] if k + 1 < len(across) else 0.0
-            j = min(k + 1, len(across) - 1)
-            a, b = padded[margin - k :], padded[margin + k :]
-            d, e = padded[margin - j :], padded[margin + j :]
-            for c in range(columns):
-                result[c] += near * (a[c] + b[c]) + far * (d[c] + e[c])
+    top, bottom = max(first - len(down), 0), min(stop + len(down), rows)
+    changes = _count_changes(image, top, bottom)
+    blocks, aside = changes.shape[1], (len(across) + _BLOCK - 2) // _BLOCK
+    gain = (2 * down.sum() - down[0]) * (2 * across.sum() - across[0])
+    line, is_busy = np.empty(columns + 2 * len(across)), np.zeros(blocks + 1, np.bool_)
+    for row in range(first, stop):
+        above, below = max(row - len(down) + 1, 0) - top, min(row + len(down), rows) - top
+        is_busy[:] = False
+        for block in range(blocks):
+            if changes[below, block] > changes[above, block]:
+                for near in range(max(block - aside, 0), min(block + aside + 1, blocks)):
+                    is_busy[near] = True
+        begin = 0
+        for block in range(1, blocks + 1):
+            if block == blocks or is_busy[block] != is_busy[begin]:
+                left, right = begin * _BLOCK, min(block * _BLOCK, columns)
+                if is_busy[begin]:
+                    _convolve_stretch(image, down, across, out[row, left:right], row, left, line)
+                else:
+                    out[row, left:right] = gain * image[row, left]
+                begin = block
+
+
+@kernel
+def _count_changes(image: Array, top: int, bottom: int) -> Indices:
+    """Down each block of columns, a running count of the rows in which the value changes."""
+    columns = image.shape[1]
+    counts = np.zeros((bottom - top + 1, (columns + _BLOCK - 1) // _BLOCK), np.int64)
+    for row in range(top, bottom):
+        for block in range(counts.shape[1]):
+            left = block * _BLOCK
+            level, changed = image[max(row - 1, 0), max(left - 1, 0)], 0
+            for column in range(max(left - 1, 0), min(left + _BLOCK, columns)):
+                if not abs(image[row, np.uint64(column)] - level) <= 1e-14 * abs(level):
+                    changed = 1
+                    break
+            counts[row - top + 1, block] = counts[row - top, block] + changed
+    return counts
+
+
+@kernel
+def _convolve_stretch(
+    image: Array, down: Array, across: Array, result: Array, row: int, left: int, padded: Array
+) -> None:
+    # Both passes on one row, so that the intermediate stays in cache. Each sweep applies two pairs
+    # of taps, which halves the stores.
+    (rows, columns), margin, count = image.shape, len(across) - 1, len(result)
+    origin = left - margin
+    low, high = max(origin, 0), min(left + count + margin, columns)
+    line, centre = padded[low - origin : high - origin], image[row, low:]
+    for c in range(len(line)):
+        line[c] = down[0] * centre[c]
+    for k in range(1, len(down), 2):
+        j = min(k + 1, len(down) - 1)
+        near, far = down[k], down[j] * (j - k)
+        a, b = image[_mirrored(row - k, rows), low:], image[_mirrored(row + k, rows), low:]
+        d, e = image[_mirrored(row - j, rows), low:], image[_mirrored(row + j, rows), low:]
+        for c in range(len(line)):
+            line[c] += near * (a[c] + b[c]) + far * (d[c] + e[c])
+    for c in range(origin, low):
+        padded[c - origin] = line[_mirrored(c, columns) - low]
+    for c in range(high, left + count + margin):
+        padded[c - origin] = line[_mirrored(c, columns) - low]
+    centre = padded[margin:]
+    for c in range(count):
+        result[c] = across[0] * centre[c]
+    for k in range(1, len(across), 2):
+        j = min(k + 1, margin)
+        near, far = across[k], across[j] * (j - k)
+        a, b, d, e = (
+            padded[margin - k :],
+            padded[margin + k :],
+            padded[margin - j :],
+            padded[margin + j :],
+        )
+        for c in range(count):
+            result[c] += near * (a[c] + b[c]) + far * (d[c] + e[c])
 
 
 @kernel
@@ -144,7 +197,7 @@ def _convolve_sparse(
         for p in range(starts[i], starts[i + 1]):
             row, column = divmod(pixels[p], columns)
             patch[row - top, column - left] += values[p]
-        _convolve(patch, down, across, blurred)
+        _convolve(patch, down, across, blurred, np.int64(0), height)  # type: ignore[arg-type]
         for row in range(height):
             for column in range(width):
                 if blurred[row, column] != 0:

@@ -4,6 +4,7 @@ import numpy as np
 
 from bie.numerics import bezier, polygon
 from bie.numerics.arrays import Array, Indices, Mask, Matrix
+from bie.numerics.jit import kernel
 
 _JOINT = (1 / 6, 4 / 6, 1 / 6)
 
@@ -30,11 +31,17 @@ def trace(points: Array, offsets: Indices, corners: Mask, samples: int) -> Array
 def through(joints: Array, offsets: Indices, corners: Mask) -> Array:
     """Control points of the splines that pass through `joints`."""
     before, after = polygon.neighbours(offsets)
-    points = joints
-    for _ in range(30):  # Jacobi's method halves the error each time
-        points = np.where(
-            corners[:, None], joints, (6 * joints - points[before] - points[after]) / 4
-        )
+    return _interpolated(np.ascontiguousarray(joints), before, after, corners)
+
+
+@kernel
+def _interpolated(joints: Array, before: Indices, after: Indices, corners: Mask) -> Array:
+    points = joints.copy()
+    for _ in range(30):  # each sweep at least halves the error
+        for i in range(len(points)):
+            for axis in range(0 if corners[i] else 2):
+                others = points[before[i], axis] + points[after[i], axis]
+                points[i, axis] = (6 * joints[i, axis] - others) / 4
     return points
 
 

@@ -1,67 +1,139 @@
-"""Rough outlines of the objects in an image."""
+"""The objects in an image whose background is zero."""
+
+from dataclasses import dataclass
 
 import contourpy
 import numpy as np
+from scipy import ndimage
 
 from bie.numerics import blur, pixels, polygon
-from bie.numerics.arrays import Array
+from bie.numerics.arrays import Array, Mask, Matrix
 
 _CLEAR = 10.0
-"""How many standard deviations of the smoothed noise make a contrast clear."""
+"""How many standard deviations of the smoothed background make a contrast clear."""
+_FAINTEST = 0.2
+"""The least contrast of an object, as a share of the main objects'."""
 _SMALLEST_AREA = 8.0
+_DIAGONALS_TOUCH = np.ones((3, 3), np.bool_)
 
 
-def outlines(image: Array, polarity: int = 0) -> list[Array]:
-    """Loops of (right, down) from the top left corner, around bright (1) or dark (-1) objects.
+@dataclass
+class Objects:
+    relief: Array
+    """Positive inside objects, and zero on their outlines."""
+    labels: Matrix
+    """A number for each object's pixels, and 0 for the rest."""
+    contrast: float = 0.0
+    """Of the main objects: negative if they are dark, and 0 if there are none."""
 
-    With polarity 0 the objects are whichever covers less of the frame's border.
-    """
+    def loops(self) -> list[Array]:
+        """Outlines as (right, down) from the top left corner, largest first.
+
+        Objects cut by the frame are closed just outside it.
+        """
+        padded = np.pad(np.pad(self.relief, 2, mode="edge"), 1, constant_values=-1.0)
+        lines = contourpy.contour_generator(z=padded, line_type="Separate").lines(0.0)
+        loops = [np.asarray(line)[:-1] - 2.5 for line in lines]
+        areas = [abs(polygon.area(loop)) for loop in loops]
+        return [loops[i] for i in np.argsort(areas)[::-1] if areas[i] >= _SMALLEST_AREA / 2]
+
+
+def smoothed(image: Array, width: float) -> Array:
+    """A Gaussian blur that fills gaps from ever wider surroundings."""
     known = np.isfinite(image)
-    noise = pixels.noise_level(image)
-    width = 0.8
-    while noise and width < min(image.shape) / 8:
-        smooth = _smoothed(image, known, width)
-        split = _threshold(smooth, _CLEAR * noise / (2 * np.sqrt(np.pi) * width))
-        if split is not None:
-            relief = np.nan_to_num(smooth - split)
-            border = np.concatenate([relief[0], relief[-1], relief[:, 0], relief[:, -1]])
-            relief *= polarity or (1 if np.sign(border).sum() <= 0 else -1)
-            if loops := _contours(relief, max(_SMALLEST_AREA, 4 * width**2)):
-                return loops
-        width *= 1.5
-    return []
-
-
-def _smoothed(image: Array, known: Array, width: float) -> Array:
-    """Smoothed, with gaps filled from ever wider surroundings."""
     if known.all():
         return blur.gaussian(image, width)
     values, counts = np.where(known, image, 0.0), 1.0 * known
-    weight = blur.gaussian(counts, width)
-    coarse = pixels.halve(values, counts)[0]
-    wider = _smoothed(coarse, np.isfinite(coarse), width).repeat(2, 0).repeat(2, 1)
-    return blur.gaussian(values, width) + (1 - weight) * wider[: len(image), : image.shape[1]]
+    wider = smoothed(pixels.halve(values, counts)[0], width).repeat(2, 0).repeat(2, 1)
+    gaps = 1 - blur.gaussian(counts, width)
+    return blur.gaussian(values, width) + gaps * wider[: len(image), : image.shape[1]]
 
 
-def _threshold(image: Array, least_contrast: float) -> float | None:
-    """The level halfway between the means on either side of it that explains the most variance."""
-    if np.ptp(image) <= least_contrast:
-        return None
-    counts, edges = np.histogram(image, 512)
-    sums = np.cumsum(counts * (edges[:-1] + edges[1:]) / 2)
-    below = np.cumsum(counts)[:-1]
-    low, high = sums[:-1] / below, (sums[-1] - sums[:-1]) / (image.size - below)
-    middle = (low + high) / 2
-    is_halfway = np.abs(middle - edges[1:-1]) <= edges[1] - edges[0]
-    merit = (high - low) ** 2 * below * (image.size - below)
-    merit *= is_halfway & (high - low > least_contrast)
-    return float(middle[merit.argmax()]) if merit.any() else None
+def objects(image: Array, noise: float, polarity: int = 0) -> Objects:
+    """Take the clearest objects first, then smooth more and look again for fainter ones."""
+    found = Objects(np.full(image.shape, -1.0), np.zeros(image.shape, np.int64))
+    taken = np.zeros(image.shape, np.bool_)
+    width, sign = 0.7, polarity
+    while noise and width < min(image.shape) / 8:
+        smooth = smoothed(np.where(taken, 0.0, image), width)
+        sample = smooth.ravel()[:: 1 + 2 * (smooth.size // 200_000)]
+        if not (found.contrast or polarity):
+            sign = 1 if np.sum(sample * np.abs(sample)) >= 0 else -1
+        away = -sign * sample
+        smooth *= sign
+        # The side away from the objects shows what the background itself does.
+        clutter = 1.48 * float(np.median(away[away > 0])) if (away > 0).any() else 0.0
+        clear = max(_CLEAR * noise / (2 * np.sqrt(np.pi) * width), 0.7 * _CLEAR * clutter)
+        for _ in range(8):
+            least = max(clear, _FAINTEST * abs(found.contrast))
+            if not (level := _main_level(smooth, least)):
+                break
+            before = found.labels.max()
+            if not _take(smooth, level, least, max(_SMALLEST_AREA, 7 * width**2), found, taken):
+                break
+            if found.labels.max() > before and not found.contrast:
+                found.contrast = sign * level
+        if clear < _FAINTEST * abs(found.contrast):
+            break
+        width *= 1.5
+    return found
 
 
-def _contours(relief: Array, smallest_area: float) -> list[Array]:
-    """Where `relief` crosses zero. Objects cut by the frame are closed just outside it."""
-    padded = np.pad(np.pad(relief, 2, mode="edge"), 1, constant_values=-np.abs(relief).max())
-    lines = contourpy.contour_generator(z=padded, line_type="Separate").lines(0.0)
-    loops = [np.asarray(line)[:-1] - 2.5 for line in lines]
-    areas = [abs(polygon.signed_areas(loop, np.array([0, len(loop)]))[0]) for loop in loops]
-    return [loops[i] for i in np.argsort(areas)[::-1] if areas[i] >= smallest_area]
+def _main_level(image: Array, least: float) -> float:
+    """The level, being the mean of what is over half of it, that explains the most variance."""
+    values = image[image > least / 2]
+    if not values.size or values.max() <= least:
+        return 0.0
+    counts, edges = np.histogram(values, 256, (least / 2, values.max()))
+    above = np.cumsum(counts[::-1])[::-1]
+    means = np.cumsum((counts * (edges[:-1] + edges[1:]) / 2)[::-1])[::-1] / above
+    merit = (
+        above * means**2 * (means > least) * (np.abs(means / 2 - edges[:-1]) <= edges[1] - edges[0])
+    )
+    return float(means[merit.argmax()]) if merit.any() else 0.0
+
+
+def _take(
+    smooth: Array, level: float, least: float, smallest: float, found: Objects, taken: Mask
+) -> bool:
+    """Move what stands about as high as `level` from `smooth` into `found`."""
+    labels = ndimage.label(smooth > 0.35 * level, _DIAGONALS_TOUCH)[0]
+    count, any_taken = int(found.labels.max()), False
+    for index, tight in enumerate(ndimage.find_objects(labels), 1):
+        box = tuple(slice(max(s.start - 3, 0), s.stop + 3) for s in tight)
+        patch, own = smooth[box], labels[box] == index
+        height = float(np.percentile(patch[own], 60)) if own.sum() > 2 else 0.0
+        if height < max(least, 0.6 * level):
+            continue
+        around = ndimage.binary_dilation(own, _DIAGONALS_TOUCH)
+        # What touches an earlier object is the foot of its blurred edge.
+        is_foot = (ndimage.binary_dilation(around) & taken[box]).any()
+        if not is_foot and np.sum(patch[own] > height / 2) >= smallest:
+            relief = _relief(np.where(around, patch, np.minimum(patch, 0)) / height, own, smallest)
+            np.maximum(
+                found.relief[box],
+                np.where(around | (relief > 0), relief, -1),
+                out=found.relief[box],
+            )
+            found.labels[box][relief > 0] = count = count + 1
+            around |= relief > 0
+        taken[box] |= around
+        patch[around], any_taken = 0.0, True
+    return any_taken
+
+
+def _relief(patch: Array, own: Mask, smallest: float) -> Array:
+    """One object of height 1, without the specks and pits that its own texture makes."""
+    texture = 1.48 * float(np.median(np.abs(patch[own] - 1)))
+    relief = patch - max(0.5 - texture, 0.35)
+    for side in (1, -1):
+        parts, count = ndimage.label(side * relief > 0, _DIAGONALS_TOUCH if side > 0 else None)
+        spurious = np.bincount(parts.ravel(), minlength=count + 1) < smallest
+        if side < 0:
+            floors = np.full(count + 1, np.inf)
+            np.minimum.at(floors, parts[parts > 0], patch[parts > 0])
+            spurious |= floors > min(0.3, 1 - 5 * texture)
+            spurious[np.r_[parts[0], parts[-1], parts[:, 0], parts[:, -1]]] = False
+        spurious[0] = False
+        relief[spurious[parts]] = -side * 0.1
+    return relief

@@ -7,41 +7,94 @@ from scipy import sparse
 
 from bie.numerics import pixels
 from bie.numerics.arrays import Array, Indices, Matrix
+from bie.numerics.compressed import Rows
+from bie.numerics.jit import kernel
+
+_LARGEST_DENSE = 320
 
 
-def gram(stacks: Sequence[Sequence[Matrix | None]], counts: Sequence[int]) -> Matrix:
-    """The sum of A Aᵀ over `stacks`, as a sparse array.
+def gram(stacks: Sequence[Sequence[Matrix | None]], counts: Sequence[int], weight: float) -> Matrix:
+    """`weight` times the sum of A Aᵀ over `stacks`: a dense array if it is small, else sparse.
 
     Each A is a stack of blocks with `counts` rows: dense, sparse, or None for zeros.
     """
-    firsts = np.concatenate([[0], np.cumsum(counts)])
+    firsts, size = np.cumsum([0, *counts]).tolist(), sum(counts)
     empty = np.zeros(0, np.int64)
-    rows, columns, values = [empty], [empty], [np.zeros(0)]
+    entries = [(empty, empty, np.zeros(0))]
     for blocks in stacks:
-        present = [(firsts[i], block) for i, block in enumerate(blocks) if block is not None]
+        present = [
+            (first, block if isinstance(block, np.ndarray) else Rows.of(block))
+            for first, block in zip(firsts, blocks, strict=False)
+            if block is not None
+        ]
         for i, (top, a) in enumerate(present):
             for left, b in present[: i + 1]:
                 r, c, v = _lower_product(a, b, top == left)
-                r, c = r + top, c + left
-                mirrored = r != c
-                rows += [r, c[mirrored]]
-                columns += [c, r[mirrored]]
-                values += [v, v[mirrored]]
-    entries = np.concatenate(values), (np.concatenate(rows), np.concatenate(columns))
-    return sparse.csr_array(entries, (firsts[-1], firsts[-1]))
+                entries.append((r + top, c + left, v))
+    r, c, v = map(np.concatenate, zip(*entries, strict=True))
+    v = weight * np.where(r == c, v / 2, v)
+    r, c, v = np.concatenate([r, c]), np.concatenate([c, r]), np.concatenate([v, v])
+    if size > _LARGEST_DENSE:
+        return sparse.csr_array((v, (r, c)), (size, size))
+    return np.bincount(r * size + c, v, size * size).reshape(size, size).astype(float, copy=False)
 
 
-def _lower_product(a: Matrix, b: Matrix, same: bool) -> tuple[Indices, Indices, Array]:
+def _lower_product(a: Array | Rows, b: Array | Rows, same: bool) -> tuple[Indices, Indices, Array]:
     """The entries of a bᵀ; only those on and below the diagonal if they are the same block."""
-    if sparse.issparse(a) and sparse.issparse(b):
-        entries = (a @ b.T).tocoo()
-        keep = entries.row >= entries.col if same else slice(None)
-        return entries.row[keep], entries.col[keep], entries.data[keep]
-    if sparse.issparse(b):
-        product = (b @ a.T).T
-    elif sparse.issparse(a) or len(a) > 1 or len(b) > 1:
-        product = a @ b.T
+    if isinstance(a, Rows) and isinstance(b, Rows):
+        return _sparse_product(*a.parts, *b.parts, np.zeros(a.shape[1]), same)
+    if isinstance(a, Rows):
+        product = a.dots(np.asarray(b)).T
+    elif isinstance(b, Rows):
+        product = b.dots(a)
     else:
-        product = np.array([[pixels.dot(a[0], b[0])]])
-    r, c = np.nonzero(np.tril(product) if same else product)
+        product = a @ b.T if len(a) + len(b) > 2 else np.array([[pixels.dot(a[0], b[0])]])
+    r, c = np.nonzero(np.tril(product) if same and len(product) > 1 else product)
     return r, c, product[r, c]
+
+
+@kernel
+def _sparse_product(
+    a_values: Array,
+    a_indices: Indices,
+    a_starts: Indices,
+    b_values: Array,
+    b_indices: Indices,
+    b_starts: Indices,
+    spread: Array,
+    lower: bool,
+) -> tuple[Indices, Indices, Array]:
+    """Each row of a is spread out in turn, and met by the rows of b that share a block with it."""
+    shift = 3  # blocks are runs of 8 indices, or more if the rows are long
+    while shift < 6 and len(b_indices) >> (shift + 4) > len(b_starts):
+        shift += 1
+    latest = np.full((len(spread) >> shift) + 1, -1)  # linked lists of b's rows, by block
+    owners, earlier = np.empty(len(b_indices), np.int64), np.empty(len(b_indices), np.int64)
+    n = 0
+    for j in range(len(b_starts) - 1):
+        for p in range(b_starts[j], b_starts[j + 1]):
+            block = b_indices[p] >> shift
+            if latest[block] < 0 or owners[latest[block]] != j:
+                owners[n], earlier[n], latest[block] = j, latest[block], n
+                n += 1
+    rows, columns, values = [0], [0], [0.0]  # a harmless first entry gives numba the types
+    met = np.full(len(b_starts), -1)
+    for i in range(len(a_starts) - 1):
+        for p in range(a_starts[i], a_starts[i + 1]):
+            spread[a_indices[p]] += a_values[p]
+        last = -1
+        for p in range(a_starts[i], a_starts[i + 1]):
+            link = latest[a_indices[p] >> shift] if a_indices[p] >> shift != last else -1
+            last = a_indices[p] >> shift
+            while link >= 0:
+                j, link = owners[link], earlier[link]
+                if met[j] != i and (j <= i or not lower):
+                    met[j], total = i, 0.0
+                    for q in range(b_starts[j], b_starts[j + 1]):
+                        total += b_values[q] * spread[np.uint64(b_indices[q])]
+                    rows.append(i)
+                    columns.append(j)
+                    values.append(total)
+        for p in range(a_starts[i], a_starts[i + 1]):
+            spread[a_indices[p]] = 0
+    return np.array(rows), np.array(columns), np.array(values)

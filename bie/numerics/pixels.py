@@ -24,6 +24,60 @@ def _add_blocks(values: Array, counts: Array, sums: Array, totals: Array) -> Non
                 totals[row // 2, column // 2] += counts[row, column]
 
 
+def block_sums(values: Array) -> Array:
+    """Sums of 2 × 2 blocks, without a last odd row or column."""
+    pairs = values[:-1:2] + values[1::2]
+    return pairs[:, :-1:2] + pairs[:, 1::2]
+
+
+@kernel
+def at_edges(image: Array, values: Array) -> Array:
+    """The known `values` where `image` is at least a quarter as steep as at its steepest."""
+    rows, columns = image.shape
+    slopes = np.zeros((rows, columns), np.float32)
+    for r in range(1, rows - 1):
+        above, here, below, own = image[r - 1], image[r], image[r + 1], slopes[r]
+        for c in range(1, columns - 1):
+            own[c] = abs(below[c] - above[c]) + abs(here[c + 1] - here[c - 1])
+    steepest = np.float32(0)
+    for slope in slopes.ravel():
+        steepest = slope if slope > steepest else steepest
+    found, count = np.empty(rows * columns), 0
+    for r in range(rows):
+        for c in range(columns):
+            if slopes[r, c] > steepest / 4 and np.isfinite(values[r, c]):
+                found[count] = values[r, c]
+                count += 1
+    return found[:count].copy()
+
+
+@kernel
+def without_spots(image: Array, noise: float) -> Array:
+    """A copy with NaN for each pixel, or pair of them, far brighter or darker than all around."""
+    rows, columns = image.shape
+    clean = image.copy()
+    for r in range(rows * (rows > 2 and columns > 2)):
+        for c in range(columns):
+            value, left, right = (
+                image[r, c],
+                image[r, max(c - 1, 0)],
+                image[r, min(c + 1, columns - 1)],
+            )
+            if max(abs(value - left), abs(value - right)) <= 7 * noise:
+                continue  # as most pixels are
+            highest, high, low, lowest = -np.inf, -np.inf, np.inf, np.inf
+            for i in range(max(r - 1, 0), min(r + 2, rows)):
+                for j in range(max(c - 1, 0), min(c + 2, columns)):
+                    near = image[i, j]
+                    if (i != r or j != c) and np.isfinite(near):
+                        high, highest = max(high, min(highest, near)), max(highest, near)
+                        low, lowest = min(low, max(lowest, near)), min(lowest, near)
+            # The tip of an object stands out less than its edge does, so it is not a spot.
+            if high >= low and max(value - high, low - value) > max(7 * noise, 2 * (high - low)):
+                clean[r, c] = np.nan
+    return clean
+
+
 def noise_level(image: Array) -> float:
     """The standard deviation of white noise in an image. Edges and outliers are ignored.
 
@@ -46,8 +100,14 @@ def noise_level(image: Array) -> float:
 _RMS_WITHIN_3_SIGMA = 0.98658
 
 
+def affine(values: Array, gain: float, offset: float) -> Array:
+    out = np.empty(values.shape)
+    _affine(values.ravel(), float(gain), float(offset), out.ravel())
+    return out
+
+
 @kernel
-def affine(values: Array, gain: float, offset: float, out: Array) -> None:
+def _affine(values: Array, gain: float, offset: float, out: Array) -> None:
     for i in range(len(values)):
         out[i] = gain * values[i] + offset
 
@@ -61,9 +121,14 @@ def dot(a: Array, b: Array) -> float:
     return total
 
 
+def misfit(prediction: Array, data: Array, weight: float) -> tuple[float, Array]:
+    """Σ weight · (prediction − data)², and half its derivative, in one pass."""
+    slope = np.empty(data.shape)
+    return _misfit(prediction.ravel(), data.ravel(), weight, slope.ravel()), slope
+
+
 @kernel
-def misfit(prediction: Array, data: Array, weight: float, slope: Array) -> float:
-    """Σ weight · (prediction − data)², writing half its derivative to `slope`."""
+def _misfit(prediction: Array, data: Array, weight: float, slope: Array) -> float:
     total = 0.0
     for i in range(len(data)):
         difference = prediction[i] - data[i]

@@ -30,6 +30,63 @@ def along(loop: Array, positions: Array) -> Array:
     return np.column_stack([np.interp(positions, np.arange(len(closed)), c) for c in closed.T])
 
 
+def resampled(loop: Array, count: int) -> Array:
+    """`count` points evenly spaced along one loop, from its first."""
+    total = np.concatenate([[0.0], np.cumsum(edge_lengths(loop))])
+    return along(loop, np.interp(np.arange(count) * total[-1] / count, total, range(len(total))))
+
+
+def simplified(loop: Array, count: int | None = None) -> Array:
+    """Drop the vertices that matter least: down to `count`, or while the area barely changes."""
+    if len(loop) < (count or 0):
+        return resampled(loop, count or 0)
+    loop = resampled(loop, 1500) if len(loop) > max(1500, count or 0) else loop
+    negligible = 2e-3 * abs(area(loop))
+    while len(loop) > (count or 3):
+        a, b = np.roll(loop, 1, axis=0) - loop, np.roll(loop, -1, axis=0) - loop
+        triangles = np.abs(a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]) / 2
+        if not count and triangles.min() > negligible:
+            break
+        loop = np.delete(loop, triangles.argmin(), axis=0)
+    return loop
+
+
+def area(loop: Array) -> float:
+    return float(signed_areas(np.ascontiguousarray(loop), np.array([0, len(loop)]))[0])
+
+
+def moments(loop: Array) -> tuple[Array, Array]:
+    """The centroid and the covariance of the area inside one loop."""
+    origin = loop.mean(axis=0)
+    a, b = loop - origin, np.roll(loop, -1, axis=0) - origin
+    weights = a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]
+    weights /= weights.sum()
+    centre = weights @ (a + b) / 3
+    second = sum((p.T * weights) @ p for p in (a, b, a + b)) / 12
+    return centre + origin, second - np.outer(centre, centre)
+
+
+@kernel
+def offsets_from(points: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
+    """Each point's distance from the nearest of some edges, and the direction in which it grows."""
+    distances, directions = np.empty(len(points)), np.empty((len(points), 2))
+    for i in range(len(points)):
+        least, gap_x, gap_y, normal_x, normal_y = np.inf, 0.0, 0.0, 1.0, 0.0
+        for j in range(len(starts)):
+            dx, dy = ends[j, 0] - starts[j, 0], ends[j, 1] - starts[j, 1]
+            x, y = points[i, 0] - starts[j, 0], points[i, 1] - starts[j, 1]
+            t = min(max((x * dx + y * dy) / (dx * dx + dy * dy + 1e-300), 0.0), 1.0)
+            if (x - t * dx) ** 2 + (y - t * dy) ** 2 < least:
+                gap_x, gap_y, normal_x, normal_y = x - t * dx, y - t * dy, dy, -dx
+                least = gap_x**2 + gap_y**2
+        distances[i] = np.sqrt(least)
+        if least > 1e-20 * (normal_x**2 + normal_y**2):
+            normal_x, normal_y = gap_x, gap_y
+        size = np.sqrt(normal_x**2 + normal_y**2) + 1e-300
+        directions[i, 0], directions[i, 1] = normal_x / size, normal_y / size
+    return distances, directions
+
+
 @kernel
 def signed_areas(points: Array, offsets: Indices) -> Array:
     """The area of each loop, positive if it runs counter-clockwise."""

@@ -13,6 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from bie.numerics.arrays import Array, Indices, Matrix
+from bie.numerics.compressed import Rows
 from bie.numerics.jit import kernel
 
 
@@ -38,12 +39,31 @@ class Raster:
         _fill(self.points, self.after, *self.pieces, weights, image)
         return image
 
-    def jacobian(self, weights: Array, before: Indices, scale: tuple[float, float]) -> Matrix:
-        """The derivative of `coverage` by (x0, y0, x1, ...), where a pixel is 1 / `scale` wide."""
+    def jacobian(self, weights: Array, before: Indices, scale: tuple[float, float]) -> Rows:
+        """Rows of `coverage`'s derivatives by x0, y0, x1, ... in units of `scale` pixels."""
         parts = _line_integrals(
             self.points, before, self.after, *self.pieces, weights, self.shape[1], *scale
         )
-        return sparse.csc_array(parts, (self.shape[0] * self.shape[1], self.points.size))
+        return Rows(*parts, self.shape[0] * self.shape[1])
+
+
+def each_coverage(points: Array, offsets: Indices, shape: tuple[int, int]) -> Matrix:
+    """The coverage of every loop by itself, as the rows of a sparse array."""
+    values, pixels = [], []
+    for loop in np.split(points, offsets[1:-1]):
+        left, top = np.clip(np.floor(loop.min(axis=0)), 0, shape[::-1]).astype(int)
+        right, bottom = np.clip(np.ceil(loop.max(axis=0)), 0, shape[::-1]).astype(int)
+        after = np.roll(np.arange(len(loop)), -1)
+        boxed = Raster(loop - (left, top), after, (int(bottom - top), int(right - left)))
+        coverage = np.abs(boxed.coverage(np.ones(len(loop))))
+        covered = coverage > 1e-12
+        values.append(coverage[covered])
+        pixels.append(
+            np.add.outer(np.arange(top, bottom) * shape[1], np.arange(left, right))[covered]
+        )
+    starts = np.cumsum([0, *map(len, values)])
+    parts = np.concatenate(values), np.concatenate(pixels), starts
+    return sparse.csr_array(parts, (len(values), shape[0] * shape[1]))
 
 
 @kernel

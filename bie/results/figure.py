@@ -14,7 +14,7 @@ _PANEL_INCHES = (5.4, 4.6)
 
 
 def png(panels: Sequence[Panel]) -> bytes:
-    columns = min(len(panels), 2)
+    columns = min(len(panels), 2 if len(panels) < 6 else 4)
     rows = -(-len(panels) // columns)
     figure = Figure((_PANEL_INCHES[0] * columns, _PANEL_INCHES[1] * rows), dpi=100)
     # Fixed margins: a layout engine would draw everything twice.

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
+from bie.core.array_settings import OutlineNumbers
 from bie.core.cost import Comparison, Cost
 from bie.core.curves import Curves
+from bie.core.fields import Param, Shared
 from bie.core.values import Quantity
 from bie.graph.document import Graph, gradient_sources, live_sources
 from bie.graph.scheduler import Scheduler
@@ -51,14 +53,27 @@ def quantities(scheduler: Scheduler) -> dict[str, float]:
     graph = scheduler.graph
     nodes = in_use(graph)
     found = {name: scheduler.value(name) for name in giving(graph, Quantity, nodes)}
+    length = next((own.data.grid.unit for own in comparisons(scheduler)), "")
     for name in nodes:
-        for key in sorted(scheduler.fitted(name)):
-            if isinstance(value := scheduler.given(name)[key], float):
-                found[f"{name}.{key}"] = value
+        for key, value in scheduler.computed(name).settings.items():
+            setting = graph[name].kind.settings[key]
+            if isinstance(setting, Param) and (
+                key in scheduler.fitted(name) or setting.role == "blur"
+            ):
+                # A blur and a Parameter are their nodes' one number, so go by the node's name.
+                is_sole = setting.role == "blur" or isinstance(setting, Shared)
+                unit = {"length": length, "degrees": "°"}.get(setting.unit, "")
+                found[name if is_sole else f"{name}.{key}"] = Quantity(value, unit)
+            elif isinstance(value, OutlineNumbers) and key in scheduler.fitted(name):
+                levels, ids = value.as_dict(), scheduler.arguments(name)["polygons"].layout.ids
+                found |= {f"{name}.{key}.{k}": levels[id] for k, id in enumerate(ids)}
     return found
 
 
+def final_costs(graph: Graph) -> list[str]:
+    return last_of(graph, giving(graph, Cost, in_use(graph)))
+
+
 def comparisons(scheduler: Scheduler) -> list[Comparison]:
-    graph = scheduler.graph
-    costs = last_of(graph, giving(graph, Cost, in_use(graph)))
+    costs = final_costs(scheduler.graph)
     return [own for name in costs for own in scheduler.value(name).comparisons]

@@ -60,9 +60,15 @@ def write(solution: Solution, out: Path, inputs: Sequence[Path] = ()) -> None:
     loops, comparisons = findings.outlines(scheduler), findings.comparisons(scheduler)
     images = findings.giving(graph, Image, findings.in_use(graph))
     image = comparisons[0].data if comparisons else scheduler.value(images[-1]) if images else None
-    shown: list[Panel] = [p for own in comparisons for p in panels.compared(own, loops)]
+    shown: list[Panel] = []
+    for cost in findings.final_costs(graph):
+        shown += panels.of_node(scheduler, cost)
+        before = graph.upstream([cost])
+        fits = [
+            fit for name, fit in solution.fits.items() if graph[name].inputs["cost"][0] in before
+        ]
+        shown += [panels.convergence(fit.history) for fit in fits]
     shown = shown or [Picture("Model", image, loops)]
-    shown += [panels.convergence(fit.history) for fit in solution.fits.values()]
     contents = {
         "summary.json": json.dumps(summary(solution), indent=1).encode() + b"\n",
         "outlines.csv": outlines_csv(loops, image.grid if image else None).encode(),

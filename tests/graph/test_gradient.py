@@ -40,8 +40,8 @@ def scheduler():
     levels = n.Levels(n.Rasterize(n.ToPolygon(spline), data, smoothing=width), inside=0.9)
     seen = Power(n.Blur(levels, sigma=width), exponent=width)
     likelihood = n.GaussianLikelihood(seen, data, sigma=0.5)
-    against_itself = n.GaussianLikelihood(seen, levels, sigma=2, name="pair")
-    terms = [likelihood + against_itself, likelihood, n.CurvaturePrior(spline)]
+    both = n.GaussianLikelihood(n.Add([seen, levels]), data, sigma=2, name="pair")
+    terms = [likelihood + both, likelihood, n.CurvaturePrior(spline)]
     return Scheduler(bie.build(n.Sum(terms, name="total")))
 
 
@@ -80,13 +80,15 @@ def test_curvature_is_the_whitened_jacobian_squared(scheduler, monkeypatch, limi
         / 2e-6
         for name in ("power", "levels")
     )
-    found = run(0 * at).curvatures(dict(zip(REFS, map(np.eye, (14, 1, 1)), strict=True)))
+    found = run(0 * at).curvatures(
+        dict(zip(REFS, map(np.eye, (14, 1, 1)), strict=True)), ["likelihood", "pair"]
+    )
     expected = {
         "likelihood": 2 * seen @ seen.T / 0.25,
-        "pair": (seen - levels) @ (seen - levels).T / 4,
+        "pair": (seen + levels) @ (seen + levels).T / 4,
     }
     for name, matrix in expected.items():
-        np.testing.assert_allclose(found[name].toarray(), matrix, atol=1e-5 * matrix.max())
+        np.testing.assert_allclose(found[name], matrix, atol=1e-5 * matrix.max())
 
 
 def test_a_variable_with_no_path_to_the_cost_is_refused_by_name():

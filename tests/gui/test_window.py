@@ -29,9 +29,9 @@ def radii(user):
 
 def test_the_main_job_from_an_empty_canvas(start, disc_file, tmp_path):
     user = start()
-    top = ["data.start", "geometry.spline", "geometry.polygon", "imaging.rasterize"]
-    top += ["imaging.levels", "imaging.blur", "cost.likelihood"]
-    bottom = ["data.image", "cost.prior", "cost.sum", "solver.optimizer"]
+    top = ["data.start", "geometry.spline", "transform.polygon", "imaging.rasterize"]
+    top += ["density.levels", "imaging.blur", "likelihood.gaussian"]
+    bottom = ["data.image", "prior.curvature", "solver.sum", "solver.optimizer"]
     for y, row in (30, top), (260, bottom):
         for column, type_id in enumerate(row):
             user.add(type_id, 100 + 175 * column, y)

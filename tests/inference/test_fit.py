@@ -5,11 +5,12 @@ from helpers import boundary_error, circle, disc, figure_one, picture
 
 import bie
 from bie import nodes as n
+from bie.core.model import Scale
 
 BEAN = circle(22) - circle(12, (3, 22))
 
 
-@pytest.mark.parametrize("schedule", ["binned", "smoothed"])
+@pytest.mark.parametrize("schedule", ["auto", "smoothed"])
 def test_a_poor_start_finds_the_outline(schedule):
     start = n.Spline.circle(12, (-14, -6))
     result = bie.run(figure_one(picture(BEAN, 0.1), start, schedule=schedule))
@@ -95,7 +96,7 @@ def test_stages_run_in_order_and_all_stay_current():
 
 def test_stopping_keeps_the_state_reached():
     graph = figure_one(picture(BEAN, 0.1), n.Spline.circle(12))
-    result = bie.run(graph, watch=lambda _, step: step.scale.binning == 1)
+    result = bie.run(graph, watch=lambda _, step: step.scale == Scale())
     assert not result.converged and boundary_error(result.outlines, BEAN) < 0.5
 
 

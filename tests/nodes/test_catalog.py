@@ -34,11 +34,40 @@ def samples():
     blur = n.Blur(levels, sigma=n.Parameter(0.8))
     noisy = n.Simulate(n.PixelGrid(34, 28, 0.5))
     cost = n.GaussianLikelihood(blur, gappy) + n.CurvaturePrior(spline, weight=2.5)
+    ellipse = n.Ellipse(spline, angle=20)
+    bezier = n.Bezier(ellipse, degree=4, count=5, continuity="C0 G1 C1 C2 G1")
+    combined = n.Combine([n.Circle(x=20, radius=3), n.Rectangle(spline), n.Refine(bezier)])
+    field = n.SmoothField(whole, size=5)
+    free = n.PixelImage(noisy)
+    counts = n.Simulate(n.Rescale(levels, 9, 3), sigma=0, gain=0.5)
+    positive = n.Rescale(n.MaskSpots(noisy), 1, 2)
     return bie.build(
         n.Optimizer(cost, vary=[spline]),
-        n.GaussianLikelihood(n.Blur(n.Rasterize(polygons, whole), sigma=0.1), noisy),
+        n.GaussianLikelihood(n.Blur(n.Rasterize(polygons, whole), sigma=0.1), noisy, counts),
+        n.RobustLikelihood(blur, n.Mask(gappy, region=spline), misfit=2),
+        n.PoissonLikelihood(n.Rescale(blur, 9, 3), counts, gain=0.5, read_noise=1),
+        n.PoissonLikelihood(n.Rescale(blur, 0.01, -0.004), counts),
         n.Area(n.ClipToFrame(polygons, whole)),
-        n.Area(spline),
+        n.Area(combined),
+        n.Perimeter(n.Place(combined, 1, 2, 30, 1.1, 0.8, 0.2)),
+        n.Distance(n.Resample(spline, 11), ellipse),
+        n.Mirror(polygons, 0.3, 0.1, 80),
+        n.Mirror(n.Polygon(spline, count=7), x=-9),
+        n.Warp(spline, size=5),
+        n.Regions(polygons, whole, field, smoothing=0.4),
+        n.Regions(polygons, whole, nested="regions", levels={"5": 2.0}),
+        *(
+            n.Function(n.Multiply([positive, positive, positive]), name)
+            for name in ("log", "sqrt", "reciprocal")
+        ),
+        *(
+            n.Function(n.Add([free, field]), name)
+            for name in ("exp", "square", "abs", "sigmoid", "softplus")
+        ),
+        n.KinkyPrior(spline) + n.KinkyPrior(bezier, weight=1e-3) + n.LengthPrior(spline, 2),
+        n.AreaPrior(spline, 80, 5) + n.DistancePrior(bezier, spline, 0.5),
+        n.GaussianPrior(n.Parameter(2), 1.5, 0.3),
+        n.SmoothnessPrior(free) + n.TotalVariationPrior(free),
     )
 
 

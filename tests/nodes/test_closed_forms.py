@@ -86,3 +86,63 @@ def test_simulated_noise_follows_its_seed():
     )
     assert (first == again).all() and (first != other).all()
     assert first.std() == pytest.approx(2, rel=0.02)
+
+
+def test_kinky_prior_of_a_gently_rippled_circle():
+    # r = 1 + e cos(3 t) has κ = 1 + 8 e cos(3 t), so ∮ κ'² ds = π (24 e)².
+    points = ellipse(1, 1, 200) * (1 + 1e-3 * np.cos(3 * np.linspace(0, 2 * np.pi, 201)[:-1, None]))
+    cost = bie.evaluate(n.KinkyPrior(n.Spline(points=50 * points), weight=2))
+    assert cost.energy == pytest.approx(np.pi * 0.024**2, 0.02)
+
+
+def test_likelihoods_are_their_distributions(random):
+    mean, other = random.uniform(2, 30, (2, 9, 11))
+    counts, sigmas = random.poisson(mean) * 1.0, random.uniform(1, 3, mean.shape)
+
+    def cost(kind, prediction=mean, data=counts, **settings):
+        return float(bie.evaluate(kind(prediction, data, **settings)))
+
+    assert cost(n.GaussianLikelihood, sigma_image=sigmas) == pytest.approx(
+        -stats.norm(mean, sigmas).logpdf(counts).sum()
+    )
+    assert cost(n.RobustLikelihood, sigma=2, nu=3) == pytest.approx(
+        -stats.t(3, mean, 2).logpdf(counts).sum()
+    )
+    gained = [cost(n.PoissonLikelihood, 4 * own, 4 * counts, gain=4) for own in (mean, other)]
+    expected = [-stats.poisson(own).logpmf(counts).sum() for own in (mean, other)]
+    assert gained[0] - gained[1] == pytest.approx(expected[0] - expected[1])
+    with pytest.raises(bie.BieError, match="cannot be negative"):
+        cost(n.PoissonLikelihood, data=counts - 20)
+
+
+def test_poisson_with_read_noise_has_the_right_variance():
+    mean = np.full((200, 200), 60.0)
+    data = n.Simulate(mean, sigma=9, gain=2)
+    cost = bie.evaluate(n.PoissonLikelihood(mean, data, gain=2, read_noise=9))
+    assert cost.reduced_chi2 == pytest.approx(1, abs=0.03)
+
+
+@pytest.mark.parametrize("kind", [n.GaussianLikelihood, n.PoissonLikelihood, n.RobustLikelihood])
+def test_masked_pixels_count_in_no_likelihood(kind, random):
+    mean = np.full((20, 20), 9.0)
+    data, spoiled = random.poisson(mean) * 1.0, mean.copy()
+    spoiled[:5] = 1e6
+    for masked in (
+        n.Mask(data, mask=spoiled > 10, selected="drop"),
+        n.Mask(data, region=n.Circle(radius=5)),
+    ):
+        assert float(bie.evaluate(kind(spoiled, masked))) == float(bie.evaluate(kind(mean, masked)))
+
+
+def test_image_priors_of_a_step():
+    step = np.repeat([[0.0, 3.0]], [4, 4], axis=1).repeat(5, axis=0)
+    assert bie.evaluate(n.SmoothnessPrior(step, weight=2)).energy == pytest.approx(5 * 9)
+    assert bie.evaluate(n.TotalVariationPrior(step, weight=20)).energy == pytest.approx(300, 1e-3)
+
+
+def test_blur_of_a_mostly_flat_image_with_oblong_pixels():
+    image = np.full((150, 200), 3.0)
+    image[40:90, 95:97], image[149, 0] = 7, -2
+    expected = ndimage.gaussian_filter(image, (1, 6), truncate=8)
+    found = blur.convolve(image, blur.gaussian_taps(1).weights, blur.gaussian_taps(6).weights)
+    np.testing.assert_allclose(found, expected, atol=2e-4)

@@ -1,0 +1,86 @@
+"""The coordinates in which each kind of variable is stepped."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from bie.core.controls import ControlPoints
+from bie.core.model import Variable
+from bie.core.values import flatten, unflatten
+from bie.inference.posterior import Point
+from bie.numerics.arrays import Array, Mask, Matrix
+
+
+class Axes:
+    """A coordinate for each number of a variable, kept within its bounds."""
+
+    rows: Matrix
+    """How each coordinate changes the flattened value."""
+    drag: Any = 0.0
+    """The least damping of each coordinate."""
+
+    def __init__(self, variable: Variable, point: Point) -> None:
+        self.value = point.values[variable.ref]
+        self.at = flatten(self.value)
+        self.lower, self.upper = variable.lower, variable.upper
+        is_dense = len(self.at) <= 2 or variable.role == "field"
+        self.rows = (
+            np.eye(len(self.at)) if is_dense else sparse.eye_array(len(self.at), format="csr")
+        )
+
+    def blocked(self, gradient: Array) -> Mask:
+        """The coordinates at a bound that the gradient presses on."""
+        return np.where(gradient > 0, self.at <= self.lower, self.at >= self.upper)
+
+    def moved(self, step: Array) -> tuple[Any, Array]:
+        """The value after as much of `step` as is allowed, and how much that is."""
+        new = np.clip(self.at + step, self.lower, self.upper)
+        return unflatten(self.value, new), new - self.at
+
+
+class WidthAxis(Axes):
+    """A width is stepped in its square, by which the slope does not vanish at zero."""
+
+    def __init__(self, variable: Variable, point: Point) -> None:
+        super().__init__(variable, point)
+        is_length = variable.role != "noise"
+        least = 0.01 * point.posterior.pixel if is_length else 0.1 * self.value
+        self.lower = min(max(self.lower, least), self.upper)
+        self.upper = min(self.upper, max(2 * self.value, point.resolution * is_length, self.lower))
+        self.rows = np.array([[0.5 / max(self.value, self.lower)]])
+
+    def moved(self, step: Array) -> tuple[Any, Array]:
+        new = np.clip(np.sqrt(np.maximum(self.at**2 + step, 0)), self.lower, self.upper)
+        return float(new[0]), new**2 - self.at**2
+
+
+class PointAxes(Axes):
+    """Coordinates along control points' normals, and along the outline where that matters."""
+
+    def __init__(self, variable: Variable, point: Point) -> None:
+        self.value: ControlPoints = point.values[variable.ref]
+        self.rows, self.points = self.value.directions()
+        # Sliding changes little at first order and much at second, and a smoothed model would try
+        # to sharpen itself with zigzags.
+        slides = np.arange(len(self.points)) >= np.count_nonzero(~self.value.lock_mask)
+        self.drag = (0.1 + slides) if point.scale.smoothing else 0.05 * slides
+        self.reach = 2 * point.resolution or 0.1 * float(np.ptp(self.value.data, axis=0).max())
+
+    def blocked(self, gradient: Array) -> Mask:
+        return np.zeros(len(gradient), np.bool_)
+
+    def moved(self, step: Array) -> tuple[Any, Array]:
+        layout = self.value.layout
+        shift = (self.rows.T @ step).reshape(-1, 2)
+        furthest = np.maximum.reduceat(np.hypot(*shift.T), layout.offsets[:-1])
+        shift *= layout.per_point(self.reach / np.maximum(furthest, self.reach))[:, None]
+        new = self.value.stepped(shift)
+        return new, self.rows @ (new.data - self.value.data).ravel()
+
+
+def axes_of(variable: Variable, point: Point) -> Axes:
+    if isinstance(variable.start, ControlPoints):
+        return PointAxes(variable, point)
+    is_width = variable.role in ("blur", "noise", "smoothing")
+    return (WidthAxis if is_width else Axes)(variable, point)

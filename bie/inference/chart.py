@@ -1,0 +1,149 @@
+"""The posterior near one point, as a function of a flat vector."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from math import prod
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator
+
+from bie.core.errors import BieError
+from bie.core.image import Image
+from bie.core.model import Ref, Variable
+from bie.inference.axes import axes_of
+from bie.inference.posterior import Point
+from bie.numerics.arrays import Array, Mask, Matrix
+
+_MOST_DIRECT_PIXELS = 600
+_FIELD_BUDGET = 1 << 17
+"""The most pixels times coefficients for which a field's curvature is worked out in full."""
+
+
+class Chart:
+    """Flat coordinates for the `free` variables, with zero at `point`."""
+
+    def __init__(self, point: Point, free: Sequence[Variable]) -> None:
+        self.point = point
+        self.free = sorted(free, key=lambda variable: variable.role == "field")
+        self.axes = {variable.ref: axes_of(variable, point) for variable in self.free}
+        self.spans: dict[Ref, slice] = {}
+        self.size = 0
+        for ref, axes in self.axes.items():
+            self.spans[ref] = slice(self.size, self.size + axes.rows.shape[0])
+            self.size += axes.rows.shape[0]
+        terms = point.evaluation.terms
+        self.likelihoods = [name for name, cost in terms.items() if cost.comparisons]
+        self.priors = [name for name in terms if name not in self.likelihoods]
+        self.is_matrix_free = any(
+            isinstance(v.start, Image) and v.start.data.size > _MOST_DIRECT_PIXELS for v in free
+        )
+
+    @cached_property
+    def gradient(self) -> Array:
+        return self._projected(self.point.evaluation.gradient(list(self.axes)))
+
+    def _projected(self, parts: Sequence[Array]) -> Array:
+        pairs = zip(self.axes.values(), parts, strict=True)
+        return np.concatenate([axes.rows @ part.ravel() for axes, part in pairs])
+
+    @cached_property
+    def blocked(self) -> Mask:
+        parts = [axes.blocked(self.gradient[self.spans[ref]]) for ref, axes in self.axes.items()]
+        return np.concatenate(parts)
+
+    @cached_property
+    def curvatures(self) -> dict[str, Matrix]:
+        """Each term's: an array, a sparse array, or for many pixels a likelihood's operator."""
+        evaluation, grid = self.point.evaluation, self.point.posterior.grid
+        directions = {ref: axes.rows for ref, axes in self.axes.items()}
+        if self.is_matrix_free:
+            operators = {name: self._operator(name) for name in self.likelihoods}
+            return evaluation.curvatures(directions, self.priors) | operators
+        terms = self.likelihoods + self.priors
+        local = {v.ref: directions[v.ref] for v in self.free if v.role != "field"}
+        first = sum(rows.shape[0] for rows in local.values())
+        binning, fields = self.point.scale.binning, self.size - first
+        while grid and fields > 2 and prod(grid.shape) / binning**2 * fields > _FIELD_BUDGET:
+            binning *= 2
+        if binning == self.point.scale.binning:
+            return evaluation.curvatures(directions, terms)
+        # A field's columns fill the image, but being smooth they look the same when it is binned.
+        coarse = self.point.posterior.at(
+            self.point.values, replace(self.point.scale, binning=binning)
+        )
+        whole = coarse.evaluation.curvatures(directions, terms)
+        if not local:
+            return whole
+        exact = evaluation.curvatures(local, terms)
+        return {name: _with_corner(whole[name], exact[name]) for name in terms}
+
+    def _operator(self, term: str) -> LinearOperator:
+        def times(vector: Array) -> Array:
+            tangents = {
+                r: (a.rows.T @ vector.ravel()[self.spans[r]])[None] for r, a in self.axes.items()
+            }
+            return self._projected(
+                self.point.evaluation.curvature_times(term, tangents, [*self.axes])
+            )
+
+        return LinearOperator((self.size, self.size), times, dtype=np.float64)
+
+    def times(self, vector: Array) -> Array:
+        """The whole curvature applied to a vector."""
+        return sum((own @ vector for own in self.curvatures.values()), np.zeros(self.size))
+
+    def diagonal(self, terms: Sequence[str]) -> Array:
+        """Of the terms' curvature. An operator's is its mean over each variable, from one probe."""
+        total = np.zeros(self.size)
+        for own in (self.curvatures[name] for name in terms):
+            if not isinstance(own, LinearOperator):
+                total += own.diagonal()
+                continue
+            for span in self.spans.values():
+                probe = np.zeros(self.size)
+                probe[span] = np.random.default_rng(0).choice([-1, 1], span.stop - span.start)
+                total[span] += probe @ (own @ probe) / (probe @ probe)
+        return total
+
+    @cached_property
+    def stiffness(self) -> Array:
+        """How firmly the data hold each coordinate: the yardstick that makes steps unit-free."""
+        stiffness, from_priors = self.diagonal(self.likelihoods), self.diagonal(self.priors)
+        for variable in self.free:
+            own = stiffness[self.spans[variable.ref]]
+            if own.size:
+                typical = own.mean() or from_priors[self.spans[variable.ref]].mean() or 1.0
+                np.maximum(own, (1e-6 if variable.role == "level" else 0.3) * typical, out=own)
+        return stiffness
+
+    @cached_property
+    def drag(self) -> Array:
+        return np.concatenate([a.drag + np.zeros(a.rows.shape[0]) for a in self.axes.values()])
+
+    def worthwhile(self, tolerance: float) -> float:
+        """The least gain in cost that counts, for a `tolerance` per coordinate."""
+        return tolerance * max(self.size, 10) * self.point.excess
+
+    def moved(self, step: Array) -> tuple[Point | None, Array]:
+        """The point after as much of `step` as is allowed, and how much that is.
+
+        There is no point if outlines would cross, or a node cannot take the values.
+        """
+        moves = {ref: axes.moved(step[self.spans[ref]]) for ref, axes in self.axes.items()}
+        taken = np.concatenate([own for _, own in moves.values()])
+        try:
+            point = self.point.changed({ref: value for ref, (value, _) in moves.items()})
+        except BieError:
+            return None, taken
+        return None if point.is_tangled else point, taken
+
+
+def _with_corner(whole: Matrix, corner: Matrix) -> Matrix:
+    size = corner.shape[0]
+    if sparse.issparse(whole):
+        blocks = [[corner, whole[:size, size:]], [whole[size:, :size], whole[size:, size:]]]
+        return sparse.block_array(blocks, format="csr")
+    whole[:size, :size] = corner
+    return whole

@@ -1,0 +1,86 @@
+"""Priors Π on images, from the differences between neighbouring pixels."""
+
+from functools import lru_cache
+from math import sqrt
+
+import numpy as np
+from scipy import sparse
+
+from bie.core.cost import Cost
+from bie.core.fields import Input, Param
+from bie.core.image import Image
+from bie.core.linear import Linear, Linearized, column, diagonal, matrix, row
+from bie.nodes.costs import CostNode
+from bie.numerics.arrays import Array
+
+_ROUNDING = 0.05
+"""The cost of a step below which total variation is a parabola, so that it has a derivative."""
+
+
+@lru_cache(maxsize=4)
+def _differences(shape: tuple[int, int]) -> Linear:
+    """Each pixel's step to the next row, then each one's to the next column; 0 at the frame."""
+    rows, columns = (
+        sparse.eye_array(n, k=1) - sparse.diags_array(1.0 * (np.arange(n) < n - 1)) for n in shape
+    )
+    parts = [
+        sparse.kron(rows, sparse.eye_array(shape[1])),
+        sparse.kron(sparse.eye_array(shape[0]), columns),
+    ]
+    both = sparse.vstack(parts, format="csr")
+    return matrix(lambda: both)
+
+
+def _steps(image: Image) -> Array:
+    return np.asarray(_differences(image.grid.shape).push(image.data.reshape(1, -1))).reshape(2, -1)
+
+
+def _weight_param(power: int) -> Param:
+    def typical(image: Image) -> float:
+        step = float(np.abs(_steps(image)).mean())
+        return step**-power if step else 1e-30
+
+    doc = "How much it counts. Else the fit chooses what makes the data most probable."
+    return Param(auto=typical, min=0, role="weight", doc=doc)
+
+
+class SmoothnessPrior(CostNode, id="prior.smoothness", symbol="Π"):
+    """Smooth images: Π = ½ weight · Σ |step to the next pixel|²."""
+
+    image = Input(Image, doc="A field or a pixel image.")
+    weight = _weight_param(2)
+
+    @staticmethod
+    def evaluate(image: Image, weight: float) -> Linearized[Cost]:
+        steps, differences = _steps(image), _differences(image.grid.shape)
+        squares = float(np.sum(steps**2))
+        return Linearized(
+            Cost(weight * squares / 2, unconstrained=1, roughness=squares),
+            image=differences.then(row(lambda: weight * steps)),
+            weight=column(lambda: squares / 2),
+        ).with_curvature(image=differences.then(diagonal(lambda: sqrt(weight))))
+
+
+class TotalVariationPrior(
+    CostNode, id="prior.variation", title="Total Variation Prior", symbol="Π"
+):
+    """Images that are flat between sharp edges: Π = weight · Σ |step to the next pixel|.
+
+    Steps that cost less than 0.05 are rounded off to a parabola.
+    """
+
+    image = Input(Image, doc="A field or a pixel image.")
+    weight = _weight_param(1)
+
+    @staticmethod
+    def evaluate(image: Image, weight: float) -> Linearized[Cost]:
+        steps, differences = _steps(image), _differences(image.grid.shape)
+        sizes = np.hypot(*steps)
+        costs = np.hypot(weight * sizes, _ROUNDING)
+        return Linearized(
+            Cost(float(np.sum(costs - _ROUNDING)), unconstrained=1, roughness=float(sizes.sum())),
+            image=differences.then(row(lambda: weight**2 * steps / costs)),
+            weight=column(lambda: np.sum(weight * sizes**2 / costs)),
+        ).with_curvature(
+            image=differences.then(diagonal(lambda: np.tile(weight / np.sqrt(costs), 2)))
+        )

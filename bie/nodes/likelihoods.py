@@ -1,0 +1,195 @@
+"""Likelihoods Φ: how badly a prediction fits data. Pixels that are NaN in the data are left out."""
+
+from math import lgamma, log, pi, sqrt
+
+import numpy as np
+
+from bie.core.cost import Comparison, Cost
+from bie.core.errors import BieError
+from bie.core.fields import Input, Number, Param
+from bie.core.image import Image
+from bie.core.linear import Linear, Linearized, column, diagonal, row
+from bie.nodes.costs import CostNode
+from bie.numerics import pixels
+from bie.numerics.arrays import Array
+
+
+class Likelihood(CostNode):
+    prediction = Input(Image, doc="The model's image.")
+    data = Input(Image, gradient=False, doc="The measured image. Use a Mask to leave parts out.")
+
+
+def _misfit_param() -> Param:
+    return Param(
+        auto=lambda: 1.0,
+        positive=True,
+        role="misfit",
+        doc="Widens the noise's variance. A fit that chooses a prior's weight raises it where the "
+        "model plainly does not fit, so that the outline does not chase the misfit.",
+    )
+
+
+def _noise(data: Image, sigma_image: Image | None = None) -> float:
+    if sigma_image is not None:
+        return 1.0
+    if not data.noise:
+        raise BieError("The data are flat, so their noise cannot be estimated. Set sigma.")
+    return data.noise
+
+
+def _weights(prediction: Image, data: Image) -> Array:
+    prediction.grid.require_same(data.grid)
+    return np.ones(data.grid.shape) if data.counts is None else data.counts
+
+
+def _finite(energy: float) -> float:
+    if not np.isfinite(energy):
+        raise BieError("The prediction has NaN or infinite pixels where there are data.")
+    return energy
+
+
+def _with_noise_slopes(
+    result: Linearized[Cost], by_log_variance: float, count: int, **settings: tuple[float, int]
+) -> Linearized[Cost]:
+    """Add the derivatives by settings that each scale the variance by a power of their value."""
+
+    def each(factor: float) -> dict[str, Linear]:
+        return {
+            name: column(np.array([factor * power / value]).ravel)
+            for name, (value, power) in settings.items()
+        }
+
+    result.partials.update(each(by_log_variance))
+    return result.with_curvature(**each(sqrt(count / 2)))
+
+
+class GaussianLikelihood(Likelihood, id="likelihood.gaussian", symbol="Φ"):
+    """Gaussian noise: Φ = ½ Σ (prediction − data)² / σ²."""
+
+    sigma_image = Input(
+        Image, gradient=False, optional=True, doc="Each pixel's own σ. Where not above 0, no data."
+    )
+    sigma = Param(
+        auto=_noise,
+        positive=True,
+        unit="level",
+        role="noise",
+        doc="The noise in one pixel, or a factor on the sigma image. Else estimated from the "
+        "data's finest detail.",
+    )
+    misfit = _misfit_param()
+
+    @staticmethod
+    def evaluate(
+        prediction: Image, data: Image, sigma_image: Image | None, sigma: float, misfit: float
+    ) -> Linearized[Cost]:
+        variance, spread = misfit * sigma**2, 0.0
+        weights: Array | float = 1.0
+        own: Array | float = 1.0
+        if data.counts is None and sigma_image is None:
+            prediction.grid.require_same(data.grid)
+            count, (squares, slope) = (
+                data.data.size,
+                pixels.misfit(prediction.data, data.data, 1 / variance),
+            )
+        else:
+            weights = _weights(prediction, data)
+            if sigma_image is not None:
+                data.grid.require_same(sigma_image.grid)
+                own = np.where(sigma_image.filled > 0, sigma_image.filled, np.inf)
+                weights = weights / own**2
+                spread = float(np.log(own[weights > 0]).sum())
+            difference = np.where(weights > 0, prediction.data - data.filled, 0)
+            count, slope = int(np.count_nonzero(weights)), difference * weights / variance
+            squares = pixels.dot(slope.ravel(), difference.ravel())
+        comparison = Comparison(
+            data, prediction, lambda: sigma * own, squares * misfit, count, misfit
+        )
+        cost = Cost(
+            _finite(squares / 2), count * log(2 * pi * variance) / 2 + spread, (comparison,)
+        )
+        result = Linearized(cost, prediction=row(lambda: slope))
+        result.with_curvature(prediction=diagonal(lambda: np.sqrt(weights / variance)))
+        return _with_noise_slopes(
+            result, (count - squares) / 2, count, sigma=(sigma, 2), misfit=(misfit, 1)
+        )
+
+
+class RobustLikelihood(Likelihood, id="likelihood.robust", symbol="Φ"):
+    """Noise with outliers, such as hot pixels: Student's t, Φ = ½ (ν + 1) Σ log(1 + r² / ν σ²)."""
+
+    sigma = Param(
+        auto=lambda data: _noise(data),
+        positive=True,
+        unit="level",
+        role="noise",
+        doc="The noise in an ordinary pixel. Else estimated from the data's finest detail.",
+    )
+    nu = Number(4.0, positive=True, doc="Degrees of freedom. The fewer, the less outliers count.")
+    misfit = _misfit_param()
+
+    @staticmethod
+    def evaluate(
+        prediction: Image, data: Image, sigma: float, nu: float, misfit: float
+    ) -> Linearized[Cost]:
+        weights, variance = _weights(prediction, data), misfit * sigma**2
+        difference = np.where(weights > 0, prediction.data - data.filled, 0)
+        squares = weights * difference**2 / variance
+        trust = (nu + 1) / (nu + squares)
+        count, trusted = int(np.count_nonzero(weights)), float(np.sum(trust * squares))
+        per_pixel = log(nu * pi * variance) / 2 + lgamma(nu / 2) - lgamma((nu + 1) / 2)
+        comparison = Comparison(data, prediction, lambda: sigma, trusted * misfit, count, misfit)
+        energy = _finite((nu + 1) / 2 * float(np.log1p(squares / nu).sum()))
+        result = Linearized(
+            Cost(energy, count * per_pixel, (comparison,)),
+            prediction=row(lambda: trust * weights * difference / variance),
+        ).with_curvature(prediction=diagonal(lambda: np.sqrt(trust * weights / variance)))
+        return _with_noise_slopes(
+            result, (count - trusted) / 2, count, sigma=(sigma, 2), misfit=(misfit, 1)
+        )
+
+
+_FEWEST_COUNTS = 1e-3
+
+
+class PoissonLikelihood(Likelihood, id="likelihood.poisson", symbol="Φ"):
+    """Counting noise: Φ = Σ μ − n + n log(n / μ), for n counts where μ are predicted.
+
+    Read noise adds its variance to both n and μ, which gives the right mean and variance. Below
+    μ = 0.001 the cost goes on as a parabola, so a fit is led back to positive counts.
+    """
+
+    gain = Number(1.0, positive=True, unit="level", doc="What one count adds to a pixel's value.")
+    read_noise = Number(0.0, min=0, unit="level", doc="The σ of added Gaussian noise.")
+    misfit = _misfit_param()
+
+    @staticmethod
+    def evaluate(
+        prediction: Image, data: Image, gain: float, read_noise: float, misfit: float
+    ) -> Linearized[Cost]:
+        weights, shift = _weights(prediction, data), (read_noise / gain) ** 2
+        if not read_noise and data.filled.min() < 0:
+            raise BieError(
+                f"The data go down to {data.filled.min():g}, and counts cannot be negative. If a "
+                "dark level was subtracted, set read_noise."
+            )
+        counts = np.maximum(data.filled / gain + shift, 0)
+        raw = np.where(weights > 0, prediction.data / gain + shift, 1.0)
+        mean = np.maximum(raw, _FEWEST_COUNTS)
+        below, stiffness = raw - mean, np.maximum(counts, mean) / mean**2
+        deviance = mean - counts + counts * np.log(np.maximum(counts, 1e-300) / mean)
+        deviance += below * (1 - counts / mean + stiffness * below / 2)
+        slope = weights * (1 - counts / mean + stiffness * below) / (gain * misfit)
+        energy = _finite(float(np.sum(weights * deviance)) / misfit)
+        # Pixels that expect almost nothing say nothing about the goodness of fit.
+        count = max(int(np.count_nonzero(weights * mean > 0.1)), 1)
+        chi2 = float(
+            np.sum(weights * (counts - mean) ** 2 / np.maximum(mean, 0.1 / np.maximum(weights, 1)))
+        )
+        comparison = Comparison(data, prediction, lambda: gain * np.sqrt(mean), chi2, count, misfit)
+        curvature = np.where(below < 0, stiffness, 1 / mean)
+        measured = int(np.count_nonzero(weights))
+        result = Linearized(
+            Cost(energy, measured * log(misfit) / 2, (comparison,)), prediction=row(lambda: slope)
+        ).with_curvature(prediction=diagonal(lambda: np.sqrt(weights * curvature / misfit) / gain))
+        return _with_noise_slopes(result, measured / 2 - energy, measured, misfit=(misfit, 1))

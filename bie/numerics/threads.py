@@ -1,0 +1,32 @@
+"""Shares a kernel's rows between cores.
+
+Plain threads, since numba's own parallel loops can abort when two threads enter them at once.
+"""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import pairwise
+
+import numba
+
+_LEAST_WORK = 600_000
+"""Multiplications, below which waking a thread costs more than it saves."""
+_THREADS = min(int(numba.config.NUMBA_NUM_THREADS), 8)
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process, since a forked child has none of its parent's threads."""
+    return ThreadPoolExecutor(_THREADS - 1, "bie")
+
+
+def in_bands(run: Callable[[int, int], None], rows: int, work: int) -> None:
+    """Call `run(first, stop)` on bands that together cover `rows`."""
+    bands = max(1, min(_THREADS, work // _LEAST_WORK))
+    *others, own = pairwise(rows * k // bands for k in range(bands + 1))
+    pending = [_pool(os.getpid()).submit(run, *band) for band in others]
+    run(*own)
+    for task in pending:
+        task.result()
