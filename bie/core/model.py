@@ -105,6 +105,10 @@ class Model(Protocol):
     def grid(self) -> Grid | None:
         """The grid of the data, if there are any."""
 
+    @property
+    def held_blurs(self) -> Sequence[float]:
+        """The widths of the blurs that are not among the variables."""
+
     def at(self, values: Values, scale: Scale = FULL_SCALE) -> Evaluation: ...
 
 

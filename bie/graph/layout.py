@@ -33,19 +33,21 @@ def laid_out(graph: Graph, everything: bool = False) -> Graph:
     placed = {} if everything else {n: e.position for n, e in graph.nodes.items() if e.position}
     used = {wire.source for wire in graph.wires()}
     main = graph.upstream((n for n in graph.nodes if n not in used), _without_fallbacks)
-    # A template's simulation gets a band of its own, which keeps the model narrow enough to read.
-    for band in (main, graph.upstream(graph.nodes, every_source)):
+    model = set(graph.upstream(graph.solvers() or main, _without_fallbacks))
+    # Measures and a template's simulation get a band of their own, clear of the model's wires.
+    for band in ([n for n in main if n in model], graph.upstream(graph.nodes, every_source)):
         top = max((y + height(graph[n].kind) + _GAP for n, (_, y) in placed.items()), default=0.0)
-        placed |= _arranged(graph, [name for name in band if name not in placed], top)
+        placed |= _arranged(graph, [name for name in band if name not in placed], top, placed)
     return replace(graph, nodes={n: replace(e, position=placed[n]) for n, e in graph.nodes.items()})
 
 
-def _arranged(graph: Graph, names: list[str], top: float) -> dict[str, Position]:
+def _arranged(graph: Graph, names: list[str], top: float, placed: dict[str, Position]) -> dict[str, Position]:
     members = set(names)
     sources = {n: [s for s in _without_fallbacks(graph[n]) if s in members] for n in names}
     columns: dict[str, int] = {}
     for name in names:
-        columns[name] = 1 + max((columns[source] for source in sources[name]), default=-1)
+        beside = [round(placed[s][0] / _COLUMN) for s in _without_fallbacks(graph[name]) if s in placed]
+        columns[name] = 1 + max([*beside, *(columns[source] for source in sources[name])], default=-1)
     latest: dict[str, int] = {}
     for name in reversed(names):  # side branches move up to what they feed
         columns[name] = latest.get(name, columns[name])

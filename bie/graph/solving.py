@@ -35,6 +35,12 @@ class GraphModel:
         refs = [*graph[solver].vary, *_left_to_the_fit(graph, cost, solver)]
         self.variables = [_variable(scheduler, ref) for ref in refs]
         self.program = Program(scheduler, cost, refs)
+        self.held_blurs = [
+            call.constants[key]
+            for call in self.program.calls
+            for key, setting in graph[call.name].kind.settings.items()
+            if setting.role == "blur" and key in call.constants
+        ]
 
     @property
     def grid(self) -> Grid | None:

@@ -56,28 +56,31 @@ class Chart:
     @cached_property
     def curvatures(self) -> dict[str, Matrix]:
         """Each term's: an array, a sparse array, or for many pixels a likelihood's operator."""
-        evaluation, grid = self.point.evaluation, self.point.posterior.grid
+        evaluation = self.point.evaluation
         directions = {ref: axes.rows for ref, axes in self.axes.items()}
         if self.is_matrix_free:
             operators = {name: self._operator(name) for name in self.likelihoods}
             return evaluation.curvatures(directions, self.priors) | operators
-        terms = self.likelihoods + self.priors
-        local = {v.ref: directions[v.ref] for v in self.free if v.role != "field"}
-        first = sum(rows.shape[0] for rows in local.values())
-        binning, fields = self.point.scale.binning, self.size - first
-        while grid and fields > 2 and prod(grid.shape) / binning**2 * fields > _FIELD_BUDGET:
+        # Wide columns are costly, and being smooth they look the same when the image is binned.
+        binning = self.point.scale.binning
+        grid = self.point.posterior.grid if self.point.posterior.may_bin else None
+        while grid and 2 * binning <= min(self.point.blur, min(grid.shape) / 16):
             binning *= 2
-        if binning == self.point.scale.binning:
-            return evaluation.curvatures(directions, terms)
-        # A field's columns fill the image, but being smooth they look the same when it is binned.
-        coarse = self.point.posterior.at(
-            self.point.values, replace(self.point.scale, binning=binning)
-        )
-        whole = coarse.evaluation.curvatures(directions, terms)
-        if not local:
+        local = {v.ref: directions[v.ref] for v in self.free if v.role != "field"}
+        fields, for_fields = self.size - sum(rows.shape[0] for rows in local.values()), binning
+        while grid and fields > 2 and prod(grid.shape) / for_fields**2 * fields > _FIELD_BUDGET:
+            for_fields *= 2
+        whole = self._binned_curvatures(directions, for_fields)
+        if for_fields == binning or not local:
             return whole
-        exact = evaluation.curvatures(local, terms)
-        return {name: _with_corner(whole[name], exact[name]) for name in terms}
+        exact = self._binned_curvatures(local, binning)
+        return {name: _with_corner(whole[name], exact[name]) for name in whole}
+
+    def _binned_curvatures(self, directions: dict[Ref, Matrix], binning: int) -> dict[str, Matrix]:
+        point = self.point
+        if binning != point.scale.binning:
+            point = point.posterior.at(point.values, replace(point.scale, binning=binning))
+        return point.evaluation.curvatures(directions, self.likelihoods + self.priors)
 
     def _operator(self, term: str) -> LinearOperator:
         def times(vector: Array) -> Array:

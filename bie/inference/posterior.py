@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from bie.core.image import Image
 from bie.core.model import Evaluation, Model, Scale, Step, Values
 
 
@@ -11,6 +12,7 @@ class Posterior:
         self.model = model
         self.grid = model.grid
         self.pixel = self.grid.pixel if self.grid else 0.0
+        self.may_bin = not any(isinstance(v.start, Image) for v in model.variables)
         self.evaluations = 0
 
     def at(self, values: Values, scale: Scale) -> "Point":
@@ -45,6 +47,13 @@ class Point:
     def resolution(self) -> float:
         """The length over which the cost is nearly quadratic in an outline's position."""
         return max(self.scale.binning * self.posterior.pixel, self.scale.smoothing)
+
+    @property
+    def blur(self) -> float:
+        """The narrowest blur in the model, in pixels."""
+        model = self.posterior.model
+        free = [self.values[v.ref] for v in model.variables if v.role == "blur"]
+        return min([*free, *model.held_blurs], default=0.0) / (self.posterior.pixel or 1.0)
 
     @cached_property
     def is_tangled(self) -> bool:

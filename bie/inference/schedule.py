@@ -4,7 +4,6 @@ from math import floor, log2
 
 import numpy as np
 
-from bie.core.image import Image
 from bie.core.model import Scale
 from bie.inference.posterior import Point
 
@@ -30,7 +29,7 @@ class Schedule:
         if grid and outlines:
             radius = min(own.polygons.radii.min() for own in outlines) / self._pixel
             self._radius = min(radius, min(grid.shape) / 2)
-        self._may_bin = not any(isinstance(value, Image) for value in start.values.values())
+        self._may_bin = start.posterior.may_bin
 
     def binned(self) -> list[Scale]:
         return [Scale(power) for power in _halvings(self._radius / 4 * self._may_bin)]
