@@ -58,7 +58,9 @@ def blur_error(seed, size):
 
 def over_scenes(pool, measure, size, *others):
     seeds = range(FIRST_SEED, FIRST_SEED + SCENES[size])
-    return np.array([task.result() for task in [pool.submit(measure, s, size, *others) for s in seeds]])
+    return np.array(
+        [task.result() for task in [pool.submit(measure, s, size, *others) for s in seeds]]
+    )
 
 
 def row(*cells):
@@ -72,22 +74,47 @@ def head(*cells):
 
 
 def poor_starts(pool):
-    head("Image", "Noise", "Scenes", "`auto`", "`smoothed`", "`single`", "Error: `auto`", "from the truth")
+    head(
+        "Image",
+        "Noise",
+        "Scenes",
+        "`auto`",
+        "`smoothed`",
+        "`single`",
+        "Error: `auto`",
+        "from the truth",
+    )
     for size, noise in product(SCENES, NOISES):
         found = over_scenes(pool, starts, size, noise)
         # Two fits of one image differ by chance, so "as good" allows half as much again.
         limit = 1.5 * np.maximum(found[:, :1], found[:, 0].mean())
         good = (found[:, 1:] <= limit).sum(axis=0)
-        row(f"{size}²", noise, len(found), *good, *(f"{e:.3f}" for e in found[:, [1, 0]].mean(axis=0)))
+        row(
+            f"{size}²",
+            noise,
+            len(found),
+            *good,
+            *(f"{e:.3f}" for e in found[:, [1, 0]].mean(axis=0)),
+        )
         if (size, noise) == (128, 0.1):
             under = (found[:, 1:] < 0.1).sum(axis=0)
     print(f"\nUnder 0.1 px at 128² and noise 0.1: {', '.join(map(str, under))} of {SCENES[128]}.")
 
 
 def boundary_errors(pool):
-    head("Image", "Noise", "BIE", "`find_contours` (width)", "Ratio", "`active_contour`", "`chan_vese`")
+    head(
+        "Image",
+        "Noise",
+        "BIE",
+        "`find_contours` (width)",
+        "Ratio",
+        "`active_contour`",
+        "`chan_vese`",
+    )
     for size, noise in product(SCENES, NOISES):
-        ours, snake, level_set, *by_width = np.nanmean(over_scenes(pool, errors, size, noise), axis=0)
+        ours, snake, level_set, *by_width = np.nanmean(
+            over_scenes(pool, errors, size, noise), axis=0
+        )
         best = f"{min(by_width):.3f} ({peers.WIDTHS[np.argmin(by_width)]})"
         ratio = f"{ours / min(by_width):.2f}"
         row(f"{size}²", noise, f"{ours:.3f}", best, ratio, f"{snake:.2f}", f"{level_set:.2f}")
@@ -97,7 +124,12 @@ def blurs(pool):
     head("Image", "Scenes", "RMS error of the blur", "Worst")
     for size in SCENES:
         found = over_scenes(pool, blur_error, size)
-        row(f"{size}²", len(found), f"{np.sqrt(np.mean(found**2)):.1%}", f"{np.abs(found).max():.1%}")
+        row(
+            f"{size}²",
+            len(found),
+            f"{np.sqrt(np.mean(found**2)):.1%}",
+            f"{np.abs(found).max():.1%}",
+        )
 
 
 def main():

@@ -26,7 +26,7 @@ def compare(size, sigma):
     data, samples = random.normal(0.3, 0.1, (size, size)), max(size // 32, 8)
 
     image = n.Rasterize(n.ToPolygon(n.Spline(points=points), samples), data)
-    cost = n.GaussianLikelihood(n.Blur(image, sigma) if sigma else image, data, sigma=0.1)
+    cost = n.GaussianLikelihood(n.Blur(image, sigma=sigma) if sigma else image, data, sigma=0.1)
     scheduler, ref = Scheduler(bie.build(cost)), Ref("spline", "points")
     program, values = (
         Program(scheduler, "likelihood", [ref]),

@@ -30,4 +30,6 @@ def active_contour(scene):
     """Started on the contour of the smoothed image, since it cannot find an object by itself."""
     smooth = ndimage.gaussian_filter(scene.image, 1.5)
     start = max(measure.find_contours(np.pad(smooth, 1), 0.5), key=len)[:-1:2] - 1
-    return _centred(segmentation.active_contour(smooth, start, alpha=0.001, beta=0.01, max_num_iter=300), smooth)
+    return _centred(
+        segmentation.active_contour(smooth, start, alpha=0.001, beta=0.01, max_num_iter=300), smooth
+    )

@@ -23,11 +23,13 @@ def notched(blur: float, noise: float) -> tuple[Node, Node]:
 
 
 def outline_template(demo: Node) -> list[Node]:
-    data = n.MaskSpots(n.LoadImage(fallback=demo, name="data"))
-    outline = n.Spline(n.StartOutline(data), name="outline")
+    image = n.MaskSpots(n.LoadImage(fallback=demo, name="data"))
+    start = n.StartOutline(image)
+    data = n.MaskOthers(image, start)
+    outline = n.Spline(start, name="outline")
     polygons = n.ToPolygon(outline)
     regions = n.Regions(polygons, data, n.SmoothField(data, name="background"))
-    cost = n.GaussianLikelihood(n.Blur(regions), data) + n.KinkyPrior(outline)
+    cost = n.GaussianLikelihood(n.Blur(regions, start=data), data) + n.KinkyPrior(outline)
     return [n.Optimizer(cost, vary=[outline]), n.Area(n.ClipToFrame(polygons, like=data))]
 
 

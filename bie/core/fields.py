@@ -67,7 +67,7 @@ class Setting(Field):
 
     can_vary = False
     bounded = False
-    """Whether a fit keeps it between the node's settings `lower` and `upper`."""
+    """Whether a fit keeps it within the node's `lower` and `upper`, where it has them."""
     role: Role = "plain"
     min, max = -math.inf, math.inf
 
@@ -113,7 +113,7 @@ class Number(Setting):
         default: float | None = None,
         *,
         doc: str,
-        auto: Callable[..., float] | None = None,
+        auto: Callable[..., float | None] | None = None,
         min: float = -math.inf,
         max: float = math.inf,
         positive: bool = False,
@@ -156,16 +156,19 @@ class Param(Number):
     can_vary = True
 
     def __init__(
-        self, default: float | None = None, *, role: Role = "plain", **limits: Any
+        self,
+        default: float | None = None,
+        *,
+        role: Role = "plain",
+        bounded: bool = False,
+        **limits: Any,
     ) -> None:
         super().__init__(default, **limits)
-        self.role = role
+        self.role, self.bounded = role, bounded
 
 
 class Shared(Param):
     """A number that its node hands on unchanged."""
-
-    bounded = True
 
 
 class Text(Setting):

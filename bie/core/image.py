@@ -10,6 +10,7 @@ from bie.core.errors import BieError
 from bie.core.values import Value
 from bie.numerics import pixels
 from bie.numerics.arrays import Array
+from bie.numerics.detect import edge_reach
 from bie.numerics.survey import Survey, survey
 
 MAX_PIXELS = 80_000_000
@@ -127,6 +128,12 @@ class Image(Value):
     def survey(self) -> Survey:
         """The background and objects that first guesses are made from."""
         return survey(pixels.without_spots(self.data, self.noise), self.noise)
+
+    @cached_property
+    def edge_reach(self) -> float:
+        """About how wide the objects' edges are, as a length. Infinite if there are none."""
+        survey = self.survey
+        return self.grid.pixel * edge_reach(self.data - survey.background, survey.objects.loops)
 
     @cached_property
     def _halved(self) -> "Image":

@@ -109,6 +109,9 @@ class Model(Protocol):
     def held_blurs(self) -> Sequence[float]:
         """The widths of the blurs that are not among the variables."""
 
+    def first_guesses(self) -> Values:
+        """The automatic values of what an earlier run, not an earlier stage, found unasked."""
+
     def at(self, values: Values, scale: Scale = FULL_SCALE) -> Evaluation: ...
 
 

@@ -30,6 +30,8 @@ class Entry:
     inputs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     vary: tuple[Ref, ...] = ()
     position: Position | None = None
+    identity: object = field(default_factory=object)
+    """The same through every edit, renaming included."""
 
     def uses(self, port: str) -> bool:
         """False while a setting takes the port's place, as a file does a fallback's."""

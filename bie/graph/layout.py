@@ -41,13 +41,19 @@ def laid_out(graph: Graph, everything: bool = False) -> Graph:
     return replace(graph, nodes={n: replace(e, position=placed[n]) for n, e in graph.nodes.items()})
 
 
-def _arranged(graph: Graph, names: list[str], top: float, placed: dict[str, Position]) -> dict[str, Position]:
+def _arranged(
+    graph: Graph, names: list[str], top: float, placed: dict[str, Position]
+) -> dict[str, Position]:
     members = set(names)
     sources = {n: [s for s in _without_fallbacks(graph[n]) if s in members] for n in names}
     columns: dict[str, int] = {}
     for name in names:
-        beside = [round(placed[s][0] / _COLUMN) for s in _without_fallbacks(graph[name]) if s in placed]
-        columns[name] = 1 + max([*beside, *(columns[source] for source in sources[name])], default=-1)
+        beside = [
+            round(placed[s][0] / _COLUMN) for s in _without_fallbacks(graph[name]) if s in placed
+        ]
+        columns[name] = 1 + max(
+            [*beside, *(columns[source] for source in sources[name])], default=-1
+        )
     latest: dict[str, int] = {}
     for name in reversed(names):  # side branches move up to what they feed
         columns[name] = latest.get(name, columns[name])
@@ -58,6 +64,8 @@ def _arranged(graph: Graph, names: list[str], top: float, placed: dict[str, Posi
     filled: Counter[int] = Counter()
     positions = {}
     for name in names:
+        while not sources[name] and not fan_out[name] and filled[columns[name]] >= 2:
+            columns[name] += 1  # unwired nodes spread sideways
         # A node that feeds many sits low, so that its wires pass under the others.
         index = max(filled[columns[name]], fan_out[name] > 3)
         filled[columns[name]] = index + 1

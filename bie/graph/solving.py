@@ -34,6 +34,9 @@ class GraphModel:
             raise BieError("Nothing to vary. Wire its right side to control points or a number.")
         refs = [*graph[solver].vary, *_left_to_the_fit(graph, cost, solver)]
         self.variables = [_variable(scheduler, ref) for ref in refs]
+        self._scheduler = scheduler
+        is_later_stage = "after" in graph[solver].inputs
+        self._kept = refs if is_later_stage else graph[solver].vary
         self.program = Program(scheduler, cost, refs)
         self.held_blurs = [
             call.constants[key]
@@ -47,6 +50,11 @@ class GraphModel:
         constants = [value for own in self.program.constants(1) for value in own.values()]
         grids = [value.grid for value in constants if isinstance(value, Image)]
         return min(grids, key=lambda grid: grid.pixel, default=None)
+
+    def first_guesses(self) -> Values:
+        graph, arguments = self._scheduler.graph, self._scheduler.arguments
+        refs = (v.ref for v in self.variables if v.fitted and v.ref not in self._kept)
+        return {ref: graph.setting(ref).automatic(arguments(ref.node)) for ref in refs}
 
     def at(self, values: Values, scale: Scale = FULL_SCALE) -> Tape:
         return self.program.run(values, scale)
@@ -74,7 +82,7 @@ def _variable(scheduler: Scheduler, ref: Ref) -> Variable:
     graph, settings = scheduler.graph, scheduler.computed(ref.node).settings
     # A number keeps within the limits, and takes the role, of every setting that it feeds.
     fed = [graph.setting(own) for own in _fed_by(graph, ref)]
-    lower, upper = (settings[key] if fed[0].bounded else None for key in ("lower", "upper"))
+    lower, upper = (settings.get(key) if fed[0].bounded else None for key in ("lower", "upper"))
     return Variable(
         ref,
         settings[ref.setting],

@@ -37,6 +37,11 @@ def _paragraphs(text: str) -> str:
     return "\n\n".join(" ".join(part.split()) for part in text.split("\n\n"))
 
 
+def _show(edit: QLineEdit, text: str) -> None:
+    if edit.text() != text:  # setting it again would drop the user's selection
+        edit.setText(text)
+
+
 class Row(QWidget):
     """One setting: its editor, and under it where its value comes from."""
 
@@ -113,7 +118,7 @@ class Row(QWidget):
             self.editor.setText(shown or ("none" if own is None else f"{own!s:.40}"))
         elif not self.editor.isModified():
             text = "" if own is None or wired else str(own)
-            self.editor.setText(text.removesuffix(".0") if isinstance(own, float) else text)
+            _show(self.editor, text.removesuffix(".0") if isinstance(own, float) else text)
             automatic = f"auto: {shown}" if self.setting.auto and shown and not fitted else "auto"
             fixed = wired or self.setting.default is not None
             empty = "none" if isinstance(self.setting, File) else automatic
@@ -158,7 +163,7 @@ class Inspector(QScrollArea):
             self.state.setText(state.text)
             self.state.setStyleSheet(f"color: {theme.MOODS[state.mood]}")
             if not self.name.isModified():
-                self.name.setText(name)
+                _show(self.name, name)
             for row in self.rows.values():
                 row.show_value(state)
 

@@ -37,6 +37,7 @@ class Session(QObject):
         self.running = False
         self.report = Report(self.graph)
         self._saved = self.graph
+        self._is_notice_shown = False
         self._run_belongs_to: History | None = None
         self._worker = Worker()
         self._worker.reported.connect(self._take_report)
@@ -150,9 +151,13 @@ class Session(QObject):
 
     def _take_report(self, report: Report) -> None:
         self.report = report
+        if self._is_notice_shown:
+            self._is_notice_shown = False
+            self.said.emit("", False)
         self.reported.emit()
 
     def _take_notice(self, message: str) -> None:
+        self._is_notice_shown = True
         self.said.emit(message, False)
 
     def _take_step(self, step: Step) -> None:
@@ -160,12 +165,12 @@ class Session(QObject):
         self.said.emit(f"Running: {step.scale}{chi2}", False)
 
     def _take_failure(self, message: str) -> None:
-        self.running = False
+        self.running = self._is_notice_shown = False
         self.said.emit(message, True)
         self._refresh()
 
     def _take_solution(self, before: Graph, outcome: Solution) -> None:
-        self.running = False
+        self.running = self._is_notice_shown = False
         if self._run_belongs_to is self.history:
             self.history.commit("Fit", _with_fit(self.graph, before, outcome.scheduler.graph))
             fit = list(outcome.fits.values())[-1]
@@ -175,9 +180,12 @@ class Session(QObject):
 
 def _with_fit(now: Graph, before: Graph, after: Graph) -> Graph:
     """`now` with the values fitted between `before` and `after`. Edits made meanwhile stand."""
-    for name, solved in after.nodes.items():
-        entry, was = now.nodes.get(name), before[name]
-        if entry and entry.kind is solved.kind and solved.fitted is not was.fitted:
+    old_names = {entry.identity: name for name, entry in before.nodes.items()}
+    for name, entry in now.nodes.items():
+        if (old_name := old_names.get(entry.identity)) is None:
+            continue
+        was, solved = before[old_name], after[old_name]
+        if solved.fitted is not was.fitted:
             untouched = {
                 key: fitted
                 for key, fitted in solved.fitted.items()

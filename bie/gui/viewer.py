@@ -111,6 +111,7 @@ class Viewer(QWidget):
         self._framed: object = None
         self.board.scene().sigMouseClicked.connect(self._clicked)
         session.reported.connect(self._refresh)
+        session.replaced.connect(self._forget_zoom)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -138,6 +139,9 @@ class Viewer(QWidget):
             if subject != self._framed:
                 self._framed = subject
                 self.show_all()
+
+    def _forget_zoom(self) -> None:
+        self._framed = None
 
     def show_all(self) -> None:
         first = self.pictures[0]

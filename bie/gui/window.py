@@ -56,6 +56,7 @@ class Window(QMainWindow):
         self.setCentralWidget(_split(down, {top: 450, bottom: 400}, None))
         self.message = theme.plain_label()
         self._add_actions()
+        self.setMinimumSize(900, 560)
         self.resize(self.screen().availableSize().boundedTo(QSize(1500, 920)))
         self.nodes.chosen.connect(self.canvas.add_in_view)
         # Queued, so that the program that the file came from is not kept waiting by a dialog.

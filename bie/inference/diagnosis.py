@@ -4,30 +4,49 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bie.core.controls import ControlPoints
+from bie.core.cost import Comparison
 from bie.core.model import Variable
 from bie.inference.chart import Chart
 from bie.inference.gauss_newton import inverse
-from bie.inference.mesh import SMALLEST_RADIUS
 from bie.inference.posterior import Point
+
+_START = "Start it on the object, with x and y measured from the image's centre in its unit."
+_LEAST_CHI2 = 25
 
 
 def diagnosis(point: Point, free: Sequence[Variable]) -> str | None:
     """What is wrong and what to do about it, if anything."""
-    grid, outlines = point.posterior.grid, point.evaluation.outlines
-    if not grid or not outlines:
+    outlines = point.evaluation.outlines
+    comparisons = point.evaluation.cost.comparisons
+    if not comparisons or not (outlines or any(map(_is_points, free))):
         return None
-    left, right, bottom, top = grid.bounds
-    x, y = np.vstack([own.polygons.data for own in outlines]).T
-    if not np.any((left < x) & (x < right) & (bottom < y) & (y < top)):
-        return "The outline lies outside the image. Start it on the object."
-    if max(own.polygons.radii.max() for own in outlines) < SMALLEST_RADIUS * grid.pixel:
-        return "The outline has shrunk to nothing. Start it on the object."
     chart = Chart(point, free)
+    seen = chart.diagonal(chart.likelihoods)
+    for variable in filter(_is_points, free):
+        if not seen[chart.spans[variable.ref]].any():
+            return (
+                f"The data say nothing about {variable.ref}: it is outside the image, or not wired "
+                f"to the likelihood. {_START}"
+            )
+    if all(_chi2_of_prediction(own) < _LEAST_CHI2 for own in comparisons):
+        return f"The outline has found no object. {_START}"
     step = -inverse(chart, 1.0)(chart.gradient)
     # At a true minimum, nothing promises as much as a standard deviation for every coordinate.
     if -step @ chart.gradient > chart.worthwhile(1.0):
         return (
-            "Stuck: the data still pull hard, but the outline cannot follow without crossing or "
-            "passing a bound. Add a prior, use the auto schedule, or improve the start."
+            "Stuck: the data still pull hard, but the outline cannot follow without crossing. Give "
+            "it a better start, or a prior and the auto schedule if it has neither."
         )
     return None
+
+
+def _is_points(variable: Variable) -> bool:
+    return isinstance(variable.start, ControlPoints)
+
+
+def _chi2_of_prediction(comparison: Comparison) -> float:
+    """How clearly the prediction differs from a blank image."""
+    predicted = comparison.prediction.data
+    contrast = (predicted - np.median(predicted)) / np.median(comparison.sigma())
+    return float(np.nansum(contrast**2)) / comparison.misfit

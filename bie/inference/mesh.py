@@ -10,7 +10,7 @@ from bie.inference.evidence import Evidence
 from bie.numerics.arrays import Array
 from bie.numerics.bending import Curvature
 
-SMALLEST_RADIUS = 0.7
+_SMALLEST_RADIUS = 0.7
 """In pixels. An outline that shrinks below it is dropped."""
 _POINTS_PER_FREEDOM = 2.7
 _CLOSEST_POINTS = 1.5
@@ -48,7 +48,7 @@ def revised(variable: Variable, evidence: Evidence, may_add_corners: bool) -> Sh
             for trace, own in zip(traces, precisions, strict=True)
         ]
     radii = shape.polygons.radii
-    least = min(SMALLEST_RADIUS * point.posterior.pixel, radii.max())
+    least = min(_SMALLEST_RADIUS * point.posterior.pixel, radii.max())
     kept = [trace for trace, radius in zip(traces, radii, strict=True) if radius >= least]
     return shape.retraced(kept, variable.count)
 

@@ -70,6 +70,8 @@ class _Search:
         if not self._is_finished():
             scales = Schedule(self.point, start_error)
             binned = scales.binned() if schedule == "auto" else [FULL_SCALE]
+            # An earlier fit's levels and blur were bent to suit whatever it held.
+            self.start = {**self.start, **self.posterior.model.first_guesses()}
             self.point = self.posterior.at(self.start, binned[0])
             levels = [v for v in self.free if v.role in ("level", "field")]
             if levels and is_out_of_scale(self.point):
@@ -120,10 +122,10 @@ class _Search:
         near = far if scale.smoothing else self.free if is_last else self._but("noise")
         free = far if is_first else near
         # Each stage may find more detail than the last, but not under a prior that forbids it.
-        old = self.point.values
-        eased = {v.ref: min(old[v.ref], v.start) for v in self.weights}
+        old, is_near = self.point.values, not is_first and not scale.smoothing
+        eased = {v.ref: min(old[v.ref], self.start[v.ref]) for v in self.weights}
         self.point = self.point.changed(
-            {**eased, **better_misfits(self.point, self.misfits, False)}
+            {**eased, **better_misfits(self.point, self.misfits, is_near)}
         )
         tolerance = _CLOSE if is_last else _ROUGH
         for round in range(_ROUNDS):

@@ -29,7 +29,7 @@ def retraced(point: Point, variable: Variable) -> Values | None:
     ):
         return None
     data = comparisons[0].data
-    loops = data.survey.objects.loops()
+    loops = data.survey.objects.loops
     if not loops:
         return None
     found = Polygons.of([data.grid.from_pixels(loop) for loop in loops])

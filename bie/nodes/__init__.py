@@ -2,11 +2,12 @@
 
 from bie.nodes.arithmetic import Add, Function, Multiply, Rescale
 from bie.nodes.costs import CostNode, Sum
-from bie.nodes.data import LoadImage, Mask, MaskSpots, Parameter, PixelGrid, Simulate, StartOutline
+from bie.nodes.data import LoadImage, Parameter, PixelGrid, Simulate, StartOutline
 from bie.nodes.density import Levels, PixelImage, Regions, SmoothField
 from bie.nodes.image_priors import SmoothnessPrior, TotalVariationPrior
 from bie.nodes.imaging import Blur, Rasterize
 from bie.nodes.likelihoods import GaussianLikelihood, PoissonLikelihood, RobustLikelihood
+from bie.nodes.masks import Mask, MaskOthers, MaskSpots
 from bie.nodes.measures import Area, Distance, Perimeter
 from bie.nodes.outlines import Bezier, Polygon, Spline
 from bie.nodes.primitives import Circle, Ellipse, Rectangle
@@ -52,6 +53,7 @@ __all__ = [
     "Levels",
     "LoadImage",
     "Mask",
+    "MaskOthers",
     "MaskSpots",
     "Mirror",
     "Multiply",

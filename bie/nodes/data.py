@@ -6,15 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from bie.core.array_settings import Pixels
-from bie.core.curves import Curves, Polygons
+from bie.core.curves import Polygons
 from bie.core.errors import BieError
 from bie.core.fields import Choice, Count, File, Input, Number, Shared, Text
 from bie.core.image import Grid, Image, require_size
 from bie.core.linear import Linearized, identity
 from bie.core.node import Node
 from bie.io import images, outlines
-from bie.nodes.imaging import drawn
-from bie.numerics import detect, pixels
+from bie.numerics import detect
 
 
 class LoadImage(Node, id="data.image"):
@@ -88,45 +87,6 @@ class Simulate(Node, id="data.simulate"):
         return image.like(random.normal(mean, sigma))
 
 
-class Mask(Node, id="data.mask"):
-    """An image with parts left out: they become NaN, which every likelihood and start ignores."""
-
-    image = Input(Image, gradient=False, doc="The data.")
-    mask = Input(Image, gradient=False, optional=True, doc="Selects the pixels where it is not 0.")
-    region = Input(Curves, gradient=False, optional=True, doc="Selects the pixels inside it.")
-    selected = Choice("keep", "drop", doc="What becomes of the pixels that both select.")
-    output = Image
-
-    @staticmethod
-    def evaluate(image: Image, mask: Image | None, region: Curves | None, selected: str) -> Image:
-        chosen = np.ones(image.grid.shape, np.bool_)
-        if mask is not None:
-            if mask.grid.shape != image.grid.shape:
-                raise BieError(f"The mask is {mask.grid}, but the image is {image.grid}.")
-            chosen &= mask.filled != 0
-        if region is not None:
-            chosen &= drawn(region.polygons, 1.0, image.grid, 0)[0] > 0.5
-        masked = np.where(chosen == (selected == "keep"), image.data, np.nan)
-        if not np.isfinite(masked).any():
-            raise BieError("It leaves no pixels.")
-        return image.like(masked)
-
-
-class MaskSpots(Node, id="data.spots"):
-    """An image with hot and dead pixels left out.
-
-    A spot is one or two pixels beyond all their neighbours, by 7 standard deviations of the noise
-    and by twice the neighbours' own range.
-    """
-
-    image = Input(Image, gradient=False, doc="The data.")
-    output = Image
-
-    @staticmethod
-    def evaluate(image: Image) -> Image:
-        return image.like(pixels.without_spots(image.data, image.noise))
-
-
 class StartOutline(Node, id="data.start"):
     """Rough outlines to start a fit from: read from a file, or else found in an image.
 
@@ -150,7 +110,7 @@ class StartOutline(Node, id="data.start"):
         if polarity != "auto":
             flat = image.data - image.survey.background
             objects = detect.objects(flat, image.noise, 1 if polarity == "bright" else -1)
-        if not (loops := objects.loops()):
+        if not (loops := objects.loops):
             raise BieError(
                 "Nothing in the image stands out from its noise. If there is an object, give a "
                 "starting outline as this node's file."
@@ -161,7 +121,7 @@ class StartOutline(Node, id="data.start"):
 class Parameter(Node, id="data.parameter", symbol="P"):
     """One number, to share between settings or to bound in a fit."""
 
-    value = Shared(1.0, doc="The number.")
+    value = Shared(1.0, bounded=True, doc="The number.")
     lower = Number(doc="A fit keeps it at or above this.")
     upper = Number(doc="A fit keeps it at or below this.")
     output = float

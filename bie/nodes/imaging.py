@@ -1,8 +1,10 @@
 """The simulated measurement: from outlines to a predicted image."""
 
+from math import inf
+
 from bie.core.curves import Polygons
 from bie.core.errors import BieError
-from bie.core.fields import Input, Param
+from bie.core.fields import Input, Number, Param
 from bie.core.image import Grid, Image
 from bie.core.linear import Linear, Linearized, column, columns, identity
 from bie.core.node import Node
@@ -66,6 +68,15 @@ class Rasterize(Node, id="imaging.rasterize"):
         return Linearized(Image(coverage, like.grid), **partials)
 
 
+def _first_sigma(image: Image, start: Image | None) -> float:
+    reach = start.edge_reach if start else inf
+    return reach / 2 if reach < inf else 0.7 * image.grid.pixel
+
+
+def _widest_sigma(start: Image | None) -> float | None:
+    return 2 * start.edge_reach if start and start.edge_reach < inf else None
+
+
 class Blur(Node, id="imaging.blur"):
     """The instrument's blur, as a Gaussian. The frame's edge acts as a mirror.
 
@@ -73,16 +84,27 @@ class Blur(Node, id="imaging.blur"):
     """
 
     image = Input(Image, doc="The sharp image.")
+    start = Input(Image, gradient=False, optional=True, doc="Data, to judge their edges' width.")
     sigma = Param(
-        auto=lambda image: 0.7 * image.grid.pixel,
+        auto=_first_sigma,
         min=0,
         unit="length",
         role="blur",
+        bounded=True,
         doc="The Gaussian's standard deviation.",
+    )
+    upper = Number(
+        auto=_widest_sigma,
+        positive=True,
+        unit="length",
+        doc="The most that a fit may make it, lest it imitate shading inside an object. Else "
+        "about three times what the start's edges show.",
     )
     output = Image
 
     @staticmethod
-    def evaluate(image: Image, sigma: float) -> Linearized[Image]:
+    def evaluate(
+        image: Image, start: Image | None, sigma: float, upper: float | None
+    ) -> Linearized[Image]:
         blurred, by_image, by_sigma = _blurred(image.data, image.grid, sigma)
         return Linearized(image.like(blurred), image=by_image, sigma=by_sigma)

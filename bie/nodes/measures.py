@@ -3,7 +3,7 @@
 import numpy as np
 
 from bie.core.curves import Curves
-from bie.core.fields import Input
+from bie.core.fields import Choice, Input
 from bie.core.linear import Linear, Linearized, matrix, row
 from bie.core.node import Node
 from bie.core.values import Quantity
@@ -15,14 +15,18 @@ class Area(Node, id="measure.area"):
     """The area inside the outlines, net of holes."""
 
     curves = Input(Curves, doc="The outlines.")
+    nested = Choice("holes", "regions", doc="With regions, it is the outermost outlines' area.")
     output = Quantity
 
     @staticmethod
-    def evaluate(curves: Curves) -> Linearized[Quantity]:
-        layout = curves.layout
+    def evaluate(curves: Curves, nested: str) -> Linearized[Quantity]:
+        layout, polygons = curves.layout, curves.polygons
+        counted = polygons.orientations
+        if nested == "regions":
+            counted = counted * (polygon.nesting(polygons.data, polygons.layout.offsets)[1] == 0)
         points = curves.data - curves.data.mean(axis=0)
         gradient = bezier.area_gradient(points, layout.degree, np.array(layout.patches))
-        gradient *= layout.per_point(curves.polygons.orientations)[:, None]
+        gradient *= layout.per_point(counted)[:, None]
         area = Quantity(np.sum(gradient * points) / 2, curves.unit and f"{curves.unit}²")
         return Linearized(area, curves=row(lambda: gradient))
 

@@ -146,7 +146,7 @@ class AreaPrior(OutlinePrior, id="prior.area", symbol="Π"):
 
     @staticmethod
     def evaluate(curves: Curves, mean: float, sigma: float) -> Linearized[Cost]:
-        area = Area.evaluate(curves)
+        area = Area.evaluate(curves, "holes")
         prior = GaussianPrior.evaluate(area.value, mean, sigma)
         prior.partials["curves"] = area.by("curves").then(prior.by("value"))
         prior.roots[0]["curves"] = area.by("curves").then(prior.roots[0].pop("value"))

@@ -1,6 +1,7 @@
 """The objects in an image whose background is zero."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import contourpy
 import numpy as np
@@ -21,11 +22,15 @@ _DIAGONALS_TOUCH = np.ones((3, 3), np.bool_)
 class Objects:
     relief: Array
     """Positive inside objects, and zero on their outlines."""
-    labels: Matrix
-    """A number for each object's pixels, and 0 for the rest."""
     contrast: float = 0.0
     """Of the main objects: negative if they are dark, and 0 if there are none."""
 
+    @cached_property
+    def labels(self) -> Matrix:
+        """A number for each object's pixels, and 0 for the rest."""
+        return ndimage.label(self.relief > 0)[0]
+
+    @cached_property
     def loops(self) -> list[Array]:
         """Outlines as (right, down) from the top left corner, largest first.
 
@@ -36,6 +41,30 @@ class Objects:
         loops = [np.asarray(line)[:-1] - 2.5 for line in lines]
         areas = [abs(polygon.area(loop)) for loop in loops]
         return [loops[i] for i in np.argsort(areas)[::-1] if areas[i] >= _SMALLEST_AREA / 2]
+
+
+def edge_reach(image: Array, loops: list[Array]) -> float:
+    """How far to either side of the loops the step in the image is all but complete.
+
+    For a Gaussian blur that is 0.8 to 1.8 of its sigma. Infinite if there is no such step.
+    """
+    if not loops:
+        return np.inf
+    chords = np.vstack([np.roll(loop, -3, axis=0) - np.roll(loop, 3, axis=0) for loop in loops])
+    every = slice(None, None, 1 + len(chords) // 3000)
+    points, chords = np.vstack(loops)[every] - 0.5, chords[every]
+    normals = chords[:, ::-1] * (1, -1) / (np.hypot(*chords.T)[:, None] + 1e-9)
+    reaches = 2 ** np.arange(-0.5, 7.1, 0.5)
+    places = points + np.multiply.outer([reaches, -reaches], normals)
+    sides = ndimage.map_coordinates(
+        image, [places[..., 1], places[..., 0]], order=1, mode="nearest"
+    )
+    # The contours all keep the objects on the same hand.
+    steps = np.abs(np.nansum(sides[0] - sides[1], axis=1))
+    is_complete = steps[2:] < 1.25 * steps[:-2]
+    # Contours follow the noise, which adds a step of its own within the smoothing's width.
+    is_complete &= steps[:-2] > 0.25 * steps.max()
+    return float(reaches[is_complete.argmax()]) if is_complete.any() else np.inf
 
 
 def smoothed(image: Array, width: float) -> Array:
@@ -49,13 +78,13 @@ def smoothed(image: Array, width: float) -> Array:
     return blur.gaussian(values, width) + gaps * wider[: len(image), : image.shape[1]]
 
 
-def objects(image: Array, noise: float, polarity: int = 0) -> Objects:
+def objects(image: Array, noise: float, polarity: int = 0, faintest: float = 0.0) -> Objects:
     """Take the clearest objects first, then smooth more and look again for fainter ones."""
-    found = Objects(np.full(image.shape, -1.0), np.zeros(image.shape, np.int64))
-    taken = np.zeros(image.shape, np.bool_)
+    found = Objects(np.full(image.shape, -1.0))
+    taken = np.zeros(image.shape, np.float32)  # the height of whatever has been taken at each pixel
     width, sign = 0.7, polarity
     while noise and width < min(image.shape) / 8:
-        smooth = smoothed(np.where(taken, 0.0, image), width)
+        smooth = smoothed(np.where(taken > 0, 0.0, image), width)
         sample = smooth.ravel()[:: 1 + 2 * (smooth.size // 200_000)]
         if not (found.contrast or polarity):
             sign = 1 if np.sum(sample * np.abs(sample)) >= 0 else -1
@@ -65,15 +94,14 @@ def objects(image: Array, noise: float, polarity: int = 0) -> Objects:
         clutter = 1.48 * float(np.median(away[away > 0])) if (away > 0).any() else 0.0
         clear = max(_CLEAR * noise / (2 * np.sqrt(np.pi) * width), 0.7 * _CLEAR * clutter)
         for _ in range(8):
-            least = max(clear, _FAINTEST * abs(found.contrast))
+            least = max(clear, faintest, _FAINTEST * abs(found.contrast))
             if not (level := _main_level(smooth, least)):
                 break
-            before = found.labels.max()
             if not _take(smooth, level, least, max(_SMALLEST_AREA, 7 * width**2), found, taken):
                 break
-            if found.labels.max() > before and not found.contrast:
+            if not found.contrast and found.relief.max() > 0:
                 found.contrast = sign * level
-        if clear < _FAINTEST * abs(found.contrast):
+        if clear < max(faintest, _FAINTEST * abs(found.contrast)):
             break
         width *= 1.5
     return found
@@ -94,11 +122,11 @@ def _main_level(image: Array, least: float) -> float:
 
 
 def _take(
-    smooth: Array, level: float, least: float, smallest: float, found: Objects, taken: Mask
+    smooth: Array, level: float, least: float, smallest: float, found: Objects, taken: Matrix
 ) -> bool:
     """Move what stands about as high as `level` from `smooth` into `found`."""
     labels = ndimage.label(smooth > 0.35 * level, _DIAGONALS_TOUCH)[0]
-    count, any_taken = int(found.labels.max()), False
+    any_taken = False
     for index, tight in enumerate(ndimage.find_objects(labels), 1):
         box = tuple(slice(max(s.start - 3, 0), s.stop + 3) for s in tight)
         patch, own = smooth[box], labels[box] == index
@@ -106,8 +134,8 @@ def _take(
         if height < max(least, 0.6 * level):
             continue
         around = ndimage.binary_dilation(own, _DIAGONALS_TOUCH)
-        # What touches an earlier object is the foot of its blurred edge.
-        is_foot = (ndimage.binary_dilation(around) & taken[box]).any()
+        # What touches a much higher object is the foot of its blurred edge.
+        is_foot = taken[box][ndimage.binary_dilation(around)].max() > 2 * height
         if not is_foot and np.sum(patch[own] > height / 2) >= smallest:
             relief = _relief(np.where(around, patch, np.minimum(patch, 0)) / height, own, smallest)
             np.maximum(
@@ -115,16 +143,16 @@ def _take(
                 np.where(around | (relief > 0), relief, -1),
                 out=found.relief[box],
             )
-            found.labels[box][relief > 0] = count = count + 1
             around |= relief > 0
-        taken[box] |= around
+        taken[box][around] = np.maximum(taken[box][around], height)
         patch[around], any_taken = 0.0, True
     return any_taken
 
 
 def _relief(patch: Array, own: Mask, smallest: float) -> Array:
     """One object of height 1, without the specks and pits that its own texture makes."""
-    texture = 1.48 * float(np.median(np.abs(patch[own] - 1)))
+    core = patch[ndimage.binary_erosion(own, iterations=3)]  # clear of the edges' own slopes
+    texture = 1.48 * float(np.median(np.abs(core - np.median(core)))) if len(core) > 20 else 0.0
     relief = patch - max(0.5 - texture, 0.35)
     for side in (1, -1):
         parts, count = ndimage.label(side * relief > 0, _DIAGONALS_TOUCH if side > 0 else None)

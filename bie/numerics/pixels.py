@@ -81,13 +81,17 @@ def without_spots(image: Array, noise: float) -> Array:
 def noise_level(image: Array) -> float:
     """The standard deviation of white noise in an image. Edges and outliers are ignored.
 
-    Never less than a thousandth of the image's own spread, so that clean images have a scale too.
+    Never less than a thousandth of the image's own spread, so that clean images have a scale too,
+    nor than the error of rounding to whole numbers.
     """
     rows = np.arange(0, len(image) - 2, max(1, image.size // 250_000))
     down = image[rows] - 2 * image[rows + 1] + image[rows + 2]
     ripple = np.abs(np.diff(down, 2, axis=1)).ravel() / 6
     ripple = ripple[np.isfinite(ripple)]
     floor = 1e-3 * float(np.nanstd(image))
+    sample = image[rows][np.isfinite(image[rows])]
+    if sample.size and np.ptp(sample) >= 16 and np.all(sample == np.round(sample)):
+        floor = max(floor, 12**-0.5)
     if not ripple.any():
         return floor
     # A clipped RMS, since the median alone is coarse when values are small whole numbers.

@@ -19,23 +19,43 @@ class Survey(NamedTuple):
     objects: detect.Objects
 
 
-def survey(image: Array, noise: float, polarity: int = 0) -> Survey:
-    """`polarity` is 1 for bright objects, -1 for dark ones, and 0 for whichever are stronger."""
+def survey(image: Array, noise: float) -> Survey:
+    """Objects are bright or dark, whichever stand out more."""
+    found = _survey(image, noise, _WORKING_PIXELS)
+    # Binning makes a dense field of small objects look like a background.
+    if image.size > _WORKING_PIXELS:
+        offset = _border_level(image - found.background)
+        if abs(offset) >= 0.1 * abs(found.objects.contrast):
+            return _survey(image, noise, 30 * _WORKING_PIXELS)
+    return found
+
+
+def _border_level(image: Array) -> float:
+    """The background is whatever most of the frame's border shows."""
+    sides = image[:4], image[-4:], image[:, :4].T, image[:, -4:].T
+    if not (known := [side for side in sides if np.isfinite(side).any()]):
+        return _border_level(detect.smoothed(image, 1.5))
+    return float(
+        np.median(np.concatenate([detect.smoothed(side, 1.5)[1 % len(side)] for side in known]))
+    )
+
+
+def _survey(image: Array, noise: float, most_pixels: int) -> Survey:
     small, factor = image, 1
     counts = 1.0 * np.isfinite(image)
-    while small.size > _WORKING_PIXELS and min(small.shape) >= 32:
+    while small.size > most_pixels and min(small.shape) >= 32:
         small, counts = pixels.halve(small, counts)
         factor *= 2
     places = [
         (np.arange(m) + 0.5) * factor / n for m, n in zip(small.shape, image.shape, strict=True)
     ]
     trials = [
-        _refined(small, places, first, noise / factor, polarity)
+        _refined(small, places, first, noise / factor)
         for first in (np.zeros((1, 1)), _from_gradients(small, places))
     ]
     coefficients = min(trials, key=lambda trial: trial[0])[1]
     background = _evaluate(coefficients, [(np.arange(n) + 0.5) / n for n in image.shape])
-    return Survey(coefficients, background, detect.objects(image - background, noise, polarity))
+    return Survey(coefficients, background, detect.objects(image - background, noise))
 
 
 def _evaluate(coefficients: Array, places: list[Array]) -> Array:
@@ -61,17 +81,15 @@ def _from_gradients(image: Array, places: list[Array]) -> Array:
 
 
 def _refined(
-    image: Array, places: list[Array], coefficients: Array, noise: float, polarity: int
+    image: Array, places: list[Array], coefficients: Array, noise: float
 ) -> tuple[float, Array]:
     """Find the objects and the background in turn. Returns how badly they fit, and the latter."""
     known = np.isfinite(image)
-    flat = detect.smoothed(image - _evaluate(coefficients, places), 1.5)
-    # The background is whatever most of the frame's border shows.
-    coefficients = coefficients + np.median(np.r_[flat[0], flat[-1], flat[:, 0], flat[:, -1]])
+    coefficients = coefficients + _border_level(image - _evaluate(coefficients, places))
     # Stiff backgrounds first: a supple one would swallow faint objects before they are found.
     for sizes in (_BASIS_SIZES[:3], _BASIS_SIZES[:4], _BASIS_SIZES):
         flat = np.where(known, image - _evaluate(coefficients, places), np.nan)
-        objects = detect.objects(flat, noise, polarity)
+        objects = detect.objects(flat, noise)
         flat = np.nan_to_num(flat)
         areas = np.maximum(np.bincount(objects.labels.ravel(), known.ravel()), 1)
         contrasts = np.bincount(objects.labels.ravel(), flat.ravel()) / areas
@@ -95,9 +113,10 @@ def _trust(flat: Array, objects: detect.Objects) -> Array:
     if not clear.any():
         return np.ones(flat.shape)
     raised = np.sign(objects.contrast) * blur.gaussian(np.where(inside, 0, flat), 3.0)
-    level = np.median(raised[clear])
-    scatter = 1.48 * np.median(np.abs(raised[clear] - level))
-    suspect = blur.gaussian(1.0 * (raised > level + 3 * scatter), 2.0) > 0.1
+    raised -= np.median(raised[clear])
+    scatter = 1.48 * np.median(np.abs(raised[clear]))
+    is_odd = (raised > 3 * scatter) | (-raised > max(3 * scatter, abs(objects.contrast) / 2))
+    suspect = blur.gaussian(1.0 * is_odd, 2.0) > 0.1
     return np.where(clear & ~suspect, 1.0, 0.01)
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from helpers import figure_one, text
 from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 import bie
@@ -41,6 +42,7 @@ def test_the_main_job_from_an_empty_canvas(start, disc_file, tmp_path):
 
     user.wire("spline.out", "rasterize.polygons")
     assert "takes polygons, but 'spline' gives curves" in user.message
+    assert "Put Bezier to Polygon" in user.message
     assert not list(user.graph.wires()) and not user.canvas.all_pipes()
     wires = """image:start.image start:spline.start spline:polygon.curves polygon:rasterize.polygons
         image:rasterize.like rasterize:levels.coverage image:levels.start levels:blur.image
@@ -161,10 +163,14 @@ def test_stop_keeps_the_state_reached_and_edits_made_meanwhile(user, monkeypatch
     user.press("F5", settle=False)
     user.wait(reached.is_set)
     user.session.set(Ref("blur", "sigma"), 3)
+    user.session.rename("spline", "rim")
+    user.window.inspector.name.selectAll()
+    user.session.reported.emit()
+    assert user.window.inspector.name.selectedText() == "rim"
     user.press("Ctrl+.", settle=False)
     release.set()
     user.settle()
-    assert "Stopped" in user.message and "points" in user.graph["spline"].fitted
+    assert "Stopped" in user.message and "points" in user.graph["rim"].fitted
     assert user.session.report.states["blur"].settings["sigma"] == 3
 
 
@@ -206,3 +212,13 @@ def test_an_image_opens_in_the_template_and_is_never_saved_over(start, disc_file
     assert (top_left.x(), top_left.y()) == (-40, 32)
     assert start("segment").session.path is None
     assert user.window.message.textFormat() == Qt.TextFormat.PlainText
+
+
+def test_nodes_added_by_search_do_not_overlap(start):
+    user = start()
+    for word in ["levels", "spline", "gaussian lik", "sum"] * 3:
+        QTest.keyClicks(user.window.nodes.search, word)
+        QTest.keyClick(user.window.nodes.search, Qt.Key.Key_Return)
+    user.settle()
+    boxes = [box.sceneBoundingRect() for box in user.canvas.boxes.values()]
+    assert len(boxes) == 12 and sum(a.intersects(b) for a in boxes for b in boxes) == 12

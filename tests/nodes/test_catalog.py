@@ -40,7 +40,7 @@ def samples():
     field = n.SmoothField(whole, size=5)
     free = n.PixelImage(noisy)
     counts = n.Simulate(n.Rescale(levels, 9, 3), sigma=0, gain=0.5)
-    positive = n.Rescale(n.MaskSpots(noisy), 1, 2)
+    positive = n.Rescale(n.MaskOthers(n.MaskSpots(noisy), spline), 1, 2)
     return bie.build(
         n.Optimizer(cost, vary=[spline]),
         n.GaussianLikelihood(n.Blur(n.Rasterize(polygons, whole), sigma=0.1), noisy, counts),

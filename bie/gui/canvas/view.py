@@ -6,11 +6,13 @@ NodeGraphQt's own model, undo stack and files are not used: they would be a seco
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QPoint, QPointF, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QDropEvent, QKeyEvent, QMouseEvent, QResizeEvent, QTransform
 from PySide6.QtWidgets import QGraphicsView
 
+from bie import catalog
 from bie.core.errors import BieError
+from bie.graph import layout
 from bie.graph.document import Graph
 from bie.gui.canvas.items import Cable, NodeBox
 from bie.gui.canvas.toolkit import NodeViewer, PortItem
@@ -101,10 +103,16 @@ class Canvas(NodeViewer):
     # Editing
 
     def add_in_view(self, type_id: str) -> None:
-        """Add a node at a free place near the middle of the view."""
-        place = self.mapToScene(self.viewport().rect().center()) - QPointF(64, 50)
-        while any(box.pos() == place for box in self.boxes.values()):
-            place += QPointF(30, 30)
+        """Add a node at the first free place in the view, or failing that below it."""
+        self.sync()
+        view = self.mapToScene(self.viewport().rect()).boundingRect().adjusted(30, 20, 0, 0)
+        size = QSizeF(layout.NODE_WIDTH + 30, layout.height(catalog.node_types()[type_id]) + 20)
+        taken = [box.sceneBoundingRect().adjusted(0, 0, 30, 20) for box in self.boxes.values()]
+        place = view.topLeft().toPoint().toPointF()
+        while any(QRectF(place, size).intersects(own) for own in taken):
+            place += QPointF(20, 0)
+            if place.x() + size.width() > view.right():
+                place = QPointF(round(view.left()), place.y() + 20)
         self.session.add(type_id, (place.x(), place.y()))
 
     def delete_selected(self) -> None:

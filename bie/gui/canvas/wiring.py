@@ -35,18 +35,16 @@ def wired(graph: Graph, start: Any, end: Any) -> Graph:
 
 
 def _advice(source: type[Node], target: type[Node], port: str) -> str:
-    """Names the node type that bridges two others, if just one does."""
+    """Names the node types that bridge two others, if only a few do."""
     if port not in target.ports or issubclass(source.output, target.ports[port].accepts):
         return ""
     bridges = [
         kind.title
         for kind in catalog.node_types().values()
         if issubclass(kind.output, target.ports[port].accepts)
-        and any(
-            not p.optional and issubclass(source.output, p.accepts) for p in kind.ports.values()
-        )
+        and any(p.gradient and issubclass(source.output, p.accepts) for p in kind.ports.values())
     ]
-    return f" Put '{bridges[0]}' between them." if len(bridges) == 1 else ""
+    return f" Put {' or '.join(bridges)} between them." if 0 < len(bridges) < 3 else ""
 
 
 def _wired_to_node(graph: Graph, start: Any, box: NodeBox) -> Graph:
@@ -61,6 +59,7 @@ def _wired_to_node(graph: Graph, start: Any, box: NodeBox) -> Graph:
     gives, entry = start.node.kind.output, graph[box.id]
     fitting = [key for key, port in box.kind.ports.items() if issubclass(gives, port.accepts)]
     free = [key for key in fitting if key not in entry.inputs or box.kind.ports[key].many]
+    free = [key for key in free if not box.kind.ports[key].optional] or free
     if len(free or fitting) > 1:
         raise BieError(f"Drop the wire on a port of '{box.id}': {' or '.join(free or fitting)}.")
     if not box.kind.ports:
