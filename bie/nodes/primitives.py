@@ -1,5 +1,6 @@
 """Outlines with a few parameters of their own."""
 
+from functools import cache
 from math import degrees, radians, sqrt
 from typing import Any
 
@@ -12,12 +13,16 @@ from bie.nodes.outlines import Geometry, circle_points, unit_of
 from bie.numerics import polygon
 from bie.numerics.arrays import Array
 
-# 32 cubic patches are round to two parts in a million.
-_UNIT_CIRCLE = circle_points(1, (0, 0), 32).curves("")[0]
 _UNIT_SQUARE = Polygons(
     np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]),
     Layout((4,), (0,), corners=(0, 1, 2, 3)),
 )
+
+
+@cache
+def _unit_circle() -> Curves:
+    """32 cubic patches are round to two parts in a million."""
+    return circle_points(1, (0, 0), 32).curves("")[0]
 
 
 def as_complex(points: Array) -> Any:
@@ -44,7 +49,7 @@ def placed(
 
 def _largest(start: Curves | None) -> Array:
     if start is None:
-        return 32 * _UNIT_CIRCLE.polygons.data
+        return 32 * _unit_circle().polygons.data
     return start.polygons.loops()[start.polygons.radii.argmax()]
 
 
@@ -89,10 +94,10 @@ class Circle(Primitive, id="geometry.circle", symbol="P"):
 
     @staticmethod
     def evaluate(start: Curves | None, x: float, y: float, radius: float) -> Linearized[Curves]:
-        unit = as_complex(_UNIT_CIRCLE.data)
+        unit = as_complex(_unit_circle().data)
         points, slopes = placed(radius * unit, x, y, 0, radius=unit)
         del slopes["angle"]
-        return Linearized(Curves(points, _UNIT_CIRCLE.layout, unit_of(start)), **slopes)
+        return Linearized(Curves(points, _unit_circle().layout, unit_of(start)), **slopes)
 
 
 class Ellipse(Primitive, id="geometry.ellipse", symbol="P"):
@@ -106,9 +111,9 @@ class Ellipse(Primitive, id="geometry.ellipse", symbol="P"):
     def evaluate(
         start: Curves | None, x: float, y: float, angle: float, a: float, b: float
     ) -> Linearized[Curves]:
-        along, across = _UNIT_CIRCLE.data.T * [[1], [1j]]
+        along, across = _unit_circle().data.T * [[1], [1j]]
         points, slopes = placed(a * along + b * across, x, y, angle, a=along, b=across)
-        return Linearized(Curves(points, _UNIT_CIRCLE.layout, unit_of(start)), **slopes)
+        return Linearized(Curves(points, _unit_circle().layout, unit_of(start)), **slopes)
 
 
 class Rectangle(Primitive, id="geometry.rectangle", symbol="P"):
