@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -69,12 +69,17 @@ class Result:
     @property
     def outlines(self) -> list[Array]:
         """An n × 2 array of (x, y) for each outline; counter-clockwise, and holes clockwise."""
-        return findings.outlines(self._solution.scheduler)
+        return findings.outlines(findings.finished(self._solution.scheduler))
 
     @property
     def quantities(self) -> dict[str, float]:
         """Every measure, and every fitted number."""
-        return findings.quantities(self._solution.scheduler)
+        return findings.quantities(findings.finished(self._solution.scheduler))
+
+    @property
+    def left_out(self) -> list[str]:
+        """Why any nodes that the fit did not need have no value."""
+        return list(dict.fromkeys(findings.unfinished(self._solution.scheduler).values()))
 
     def write(self, out: FileName) -> None:
         """Write the results folder, as `bie run` does."""
@@ -96,8 +101,10 @@ def save(path: FileName, *sources: Node | Graph | Result) -> None:
     match sources:
         case [Result(graph=graph) | (Graph() as graph)]:
             file.save(laid_out(graph), Path(path))
+        case _ if all(isinstance(source, Node) for source in sources):
+            file.save(build(*cast(Sequence[Node], sources)), Path(path))
         case _:
-            file.save(build(*(s for s in sources if isinstance(s, Node))), Path(path))
+            raise BieError("Expected some nodes, or else one graph or one result.")
 
 
 def evaluate(node: Node) -> Any:

@@ -104,6 +104,8 @@ def _run(arguments: argparse.Namespace) -> int:
     out = arguments.out or next(path for path in fresh if not path.exists())
     with announcing_compilation(_say):
         result = bie.run(arguments.graph, _settings(arguments.set), out=out)
+    for reason in result.left_out:
+        _say(f"Left out of the results: {reason}")
     if result.fit:
         print(result.fit.stop_reason)
         if (chi2 := result.fit.last.reduced_chi2) is not None:

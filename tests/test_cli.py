@@ -56,6 +56,19 @@ def test_a_start_file_picks_the_place(disc_file, tmp_path):
     assert summary["quantities"]["area"]["value"] == pytest.approx(np.pi * 15**2, rel=0.005)
 
 
+def test_stray_nodes_are_named_and_kept_but_stop_nothing(tmp_path, capsys):
+    bie.save("stray.bie", bie.load("segment"))
+    content = json.loads((tmp_path / "stray.bie").read_text("utf-8"))
+    content["nodes"]["spare"] = {"type": "imaging.blur"}
+    content["nodes"]["alien"] = {"type": "other.thing", "inputs": {"x": ["area"]}}
+    (tmp_path / "stray.bie").write_text(json.dumps(content), "utf-8")
+    assert main(["run", "stray.bie", "--out", "out"]) == 0
+    errors = capsys.readouterr().err
+    assert "spare: Wire 'image'" in errors and "'other.thing' is not installed" in errors
+    assert "area" in results(tmp_path / "out")[0]["quantities"]
+    assert {"spare", "alien"} <= set(bie.load("out/fitted.bie").nodes)
+
+
 def test_an_unfinished_fit_exits_1_and_still_writes(tmp_path):
     assert main(["run", "segment", "--set", "optimizer.max_steps=2", "--out", "out"]) == 1
     fit = results(tmp_path / "out")[0]["fit"]

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from bie.core.array_settings import Coefficients
 from bie.core.fields import Choice, File, Number, Setting, Text
 from bie.core.model import Ref
 from bie.core.node import Node
@@ -76,7 +77,7 @@ class Row(QWidget):
             box.addItems(self.setting.choices)
             box.textActivated.connect(lambda word: self.session.set(self.ref, word))
             return box
-        if isinstance(self.setting, Number | Text | File):
+        if isinstance(self.setting, Number | Text | File | Coefficients):
             edit = QLineEdit()
             edit.editingFinished.connect(lambda: self._typed(edit))
             edit.returnPressed.connect(edit.clearFocus)  # so that Undo reaches the graph

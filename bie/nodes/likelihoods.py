@@ -134,16 +134,17 @@ class RobustLikelihood(Likelihood, id="likelihood.robust", symbol="Φ"):
     ) -> Linearized[Cost]:
         weights, variance = _weights(prediction, data), misfit * sigma**2
         difference = np.where(weights > 0, prediction.data - data.filled, 0)
-        squares = weights * difference**2 / variance
-        trust = (nu + 1) / (nu + squares)
+        # A binned pixel counts as that many with its residual, so outliers stay the same ones.
+        squares = difference**2 / variance
+        trust = weights * (nu + 1) / (nu + squares)
         count, trusted = int(np.count_nonzero(weights)), float(np.sum(trust * squares))
         per_pixel = log(nu * pi * variance) / 2 + lgamma(nu / 2) - lgamma((nu + 1) / 2)
         comparison = Comparison(data, prediction, lambda: sigma, trusted * misfit, count, misfit)
-        energy = _finite((nu + 1) / 2 * float(np.log1p(squares / nu).sum()))
+        energy = _finite((nu + 1) / 2 * float(np.sum(weights * np.log1p(squares / nu))))
         result = Linearized(
             Cost(energy, count * per_pixel, (comparison,)),
-            prediction=row(lambda: trust * weights * difference / variance),
-        ).with_curvature(prediction=diagonal(lambda: np.sqrt(trust * weights / variance)))
+            prediction=row(lambda: trust * difference / variance),
+        ).with_curvature(prediction=diagonal(lambda: np.sqrt(trust / variance)))
         return _with_noise_slopes(
             result, (count - trusted) / 2, count, sigma=(sigma, 2), misfit=(misfit, 1)
         )

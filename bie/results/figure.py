@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter
 
@@ -39,7 +40,7 @@ def _draw_picture(figure: Figure, axes: Any, picture: Picture) -> None:
         while max(image.grid.shape) > 1024:
             image = image.binned(2)
         low, high = picture.levels
-        colours = "RdBu_r" if picture.signed else "gray"
+        colours = colormaps["RdBu_r" if picture.signed else "gray"].with_extremes(bad="#5a285a")
         drawn = axes.imshow(
             image.data,
             colours,

@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from bie.core.array_settings import OutlineNumbers
 from bie.core.cost import Comparison, Cost
 from bie.core.curves import Curves
+from bie.core.errors import NodeError
 from bie.core.fields import Param, Shared
 from bie.core.values import Quantity
 from bie.graph.document import Graph, gradient_sources, live_sources
-from bie.graph.scheduler import Scheduler
+from bie.graph.placeholder import Placeholder
+from bie.graph.scheduler import NotReady, Scheduler
 from bie.numerics.arrays import Array
 
 
@@ -38,6 +40,23 @@ def model(graph: Graph) -> list[str]:
     if graph.varied:
         return graph.downstream((ref.node for ref in graph.varied), gradient_sources)
     return graph.upstream(ends(graph), gradient_sources)
+
+
+def unfinished(scheduler: Scheduler) -> dict[str, str]:
+    """Nodes beside a fit that lack a wire, a plug-in or a run, each with the reason."""
+    graph, reasons = scheduler.graph, {}
+    for name in in_use(graph) if graph.solvers() else ():
+        try:
+            scheduler.value(name)
+        except NodeError as error:
+            if not (isinstance(error, NotReady) or issubclass(graph[error.node].kind, Placeholder)):
+                raise
+            reasons[name] = str(error)
+    return reasons
+
+
+def finished(scheduler: Scheduler) -> Scheduler:
+    return Scheduler(scheduler.graph.remove(*unfinished(scheduler)), scheduler.cache)
 
 
 def outlines(scheduler: Scheduler) -> list[Array]:

@@ -14,9 +14,11 @@ from bie.core.display import Panel, Picture
 from bie.core.errors import BieError
 from bie.core.files import content_hash, file_errors, write_atomically
 from bie.core.image import Image
+from bie.core.model import Fit
 from bie.graph import file
 from bie.graph.document import Graph
 from bie.graph.layout import laid_out
+from bie.graph.scheduler import Scheduler
 from bie.graph.solving import Solution
 from bie.io.outlines import outlines_csv
 from bie.results import findings, panels
@@ -57,6 +59,8 @@ def write(solution: Solution, out: Path, inputs: Sequence[Path] = ()) -> None:
         out.mkdir(parents=True, exist_ok=True)
     file.save(laid_out(graph), out / "fitted.bie")  # first: the rest can be made again from it
 
+    scheduler = findings.finished(scheduler)
+    graph = scheduler.graph
     loops, comparisons = findings.outlines(scheduler), findings.comparisons(scheduler)
     images = findings.giving(graph, Image, findings.in_use(graph))
     image = comparisons[0].data if comparisons else scheduler.value(images[-1]) if images else None
@@ -70,7 +74,10 @@ def write(solution: Solution, out: Path, inputs: Sequence[Path] = ()) -> None:
         shown += [panels.convergence(fit.history) for fit in fits]
     shown = shown or [Picture("Model", image, loops)]
     contents = {
-        "summary.json": json.dumps(summary(solution), indent=1).encode() + b"\n",
+        "summary.json": json.dumps(
+            summary(scheduler, list(solution.fits.values())), indent=1
+        ).encode()
+        + b"\n",
         "outlines.csv": outlines_csv(loops, image.grid if image else None).encode(),
         "overview.png": png(shown),
     }
@@ -78,8 +85,7 @@ def write(solution: Solution, out: Path, inputs: Sequence[Path] = ()) -> None:
         write_atomically(out / name, content)
 
 
-def summary(solution: Solution) -> dict[str, Any]:
-    scheduler, fits = solution.scheduler, list(solution.fits.values())
+def summary(scheduler: Scheduler, fits: Sequence[Fit]) -> dict[str, Any]:
     nodes = findings.in_use(scheduler.graph)
     settings = [scheduler.computed(name).settings for name in nodes]
     seeds = {name: own["seed"] for name, own in zip(nodes, settings, strict=True) if "seed" in own}
