@@ -1,6 +1,6 @@
 """How often the templates find the outline, how closely, and how well they measure a blur.
 
-Seeds start at 1000. Those below were used to develop the fit.
+Seeds start at 2000. Those below were used to develop the fit.
 """
 
 from concurrent.futures import ProcessPoolExecutor
@@ -14,7 +14,7 @@ from scenes import scene
 import bie
 from bie import nodes as n
 
-FIRST_SEED = 1000
+FIRST_SEED = 2000
 SCENES = {128: 100, 256: 30, 512: 14, 1024: 6}
 NOISES = (0.1, 0.5)
 

@@ -11,7 +11,7 @@ import bie
 from bie import nodes as n
 
 NOISE, BLUR = 0.1, 2.0
-SEEDS = (1000, 1002, 1004)  # star-shaped, which the JAX fit can follow
+SEEDS = (2000, 2002, 2004)  # star-shaped, which the JAX fit can follow
 
 
 def ours(own):

@@ -79,7 +79,7 @@ def main():
         )
         print("|---|---|---|---|---|")
         for size in (128, 512, 2048):
-            tifffile.imwrite(image := folder / "image.tif", scene(1000, size, 0.1, 1.0).image)
+            tifffile.imwrite(image := folder / "image.tif", scene(2000, size, 0.1, 1.0).image)
             if size == 128:
                 in_window(image)  # loads the kernels
             cells = seconds(*run, "--set", f"data.file={image}"), *in_window(image)

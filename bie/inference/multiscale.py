@@ -10,7 +10,7 @@ from typing import Any
 from bie.core.errors import BieError
 from bie.core.model import FULL_SCALE, Fit, Model, Scale, Step, Values, Variable
 from bie.core.shape import Shape
-from bie.inference import first_order, gauss_newton, mesh, restart
+from bie.inference import first_order, gauss_newton, mesh, notches, restart
 from bie.inference.chart import Chart
 from bie.inference.diagnosis import diagnosis
 from bie.inference.evidence import Evidence
@@ -26,6 +26,9 @@ METHODS: dict[str, Descent] = {
 _ROUGH, _CLOSE, _FINE = 0.03, 0.004, 5e-4
 """Tolerances, as cost per coordinate. The finest is 0.03 standard deviations."""
 _BY_CHI2 = attrgetter("chi2")
+_MOST_NOTCHES = 4
+_CHI2_OF_A_NOTCH = 25.0
+"""What its six numbers, placed wherever the noise suits them best, could gain by chance."""
 _ROUNDS = 10
 _OPENING_ROUNDS = 4
 """After these, waiting variables are freed, and no more corners are added, so that rounds end."""
@@ -84,6 +87,7 @@ class _Search:
             yield from self._stages(binned)
             if schedule == "auto" and len(self.shapes) == 1:
                 yield from self._try_again(binned[-2:])
+                yield from self._try_notches()
             yield from self._descend(self.free, _FINE)
         yield self.point.step()
 
@@ -95,6 +99,18 @@ class _Search:
                 self.start, self.point = point.values, point
                 yield from self._stages(scales)
                 self.point = min(first, self.point, key=_BY_CHI2)
+
+    def _try_notches(self) -> Iterator[Step]:
+        for _ in range(_MOST_NOTCHES):
+            before = self.point
+            cut = notches.notched(before, self.shapes[0])
+            if not cut or (point := before.changed(cut)).is_tangled:
+                return
+            self.point = point
+            yield from self._rounds(is_first=False)
+            if self.point.chi2 > before.chi2 - _CHI2_OF_A_NOTCH:
+                self.point = before
+                return
 
     def _is_finished(self) -> bool:
         """Whether the start is an earlier fit's answer, and still the answer."""

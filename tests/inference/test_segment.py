@@ -79,3 +79,15 @@ def test_a_blank_margin_is_not_an_object_but_a_clipped_background_is_data():
     assert boundary_error(bie.run("segment", {"data.array": padded}).outlines, circle(20)) < 0.05
     clipped = np.maximum(seen(disc(30)) - 0.3, 0)
     assert np.isfinite(bie.evaluate(n.MaskSpots(clipped)).data).all()
+
+
+def test_a_slit_that_noise_keeps_the_outline_out_of_is_found():
+    truth = circle(26) - shapely.Polygon([(27, 2.5), (8, 0), (27, -2.5)])
+    image = picture(truth, 0.35)
+    outline = n.Spline.circle(25)
+    cost = n.GaussianLikelihood(n.Rasterize(n.ToPolygon(outline), image), image) + n.KinkyPrior(
+        outline
+    )
+    (loop,) = bie.run(n.Optimizer(cost, vary=[outline])).outlines
+    assert not shapely.Polygon(loop).contains(shapely.Point(18, 0))
+    assert boundary_error([loop], truth) < 0.15
