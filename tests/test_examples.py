@@ -26,6 +26,7 @@ def test_a_template_recovers_its_own_simulation(name, blur):
     truth = shapely.Polygon(result["truth_polygon"].data)
     assert result.converged and boundary_error(result.outlines, truth) < 0.1
     assert result.quantities["blur"] == pytest.approx(blur, abs=0.1)
+    assert bie.run(result.graph).graph is result.graph
 
 
 def test_figure_2_shows_one_scale_stuck():

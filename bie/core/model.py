@@ -61,7 +61,7 @@ class Scale:
 
     def __str__(self) -> str:
         if self.smoothing:
-            return f"model smoothed by {self.smoothing:.3g}"
+            return f"smoothed {self.smoothing:.3g}"
         return "full resolution" if self.binning == 1 else f"binned {self.binning}×"
 
 

@@ -104,11 +104,14 @@ def _fed_by(graph: Graph, ref: Ref) -> Iterator[Ref]:
 
 def with_fitted(scheduler: Scheduler, values: Values) -> Scheduler:
     """A scheduler for the same graph with `values` standing as fitted."""
-    nodes = {
-        node
-        for (node, key), value in values.items()
-        if key not in scheduler.fitted(node) or scheduler.given(node)[key] is not value
-    }
+
+    def is_new(ref: Ref) -> bool:
+        if ref.setting not in scheduler.fitted(ref.node):
+            return True
+        fingerprint = scheduler.graph.setting(ref).fingerprint
+        return fingerprint(values[ref]) != fingerprint(scheduler.given(ref.node)[ref.setting])
+
+    nodes = {ref.node for ref in values if is_new(ref)}
     # In order, since a fitted node may guide a later one.
     for name in scheduler.graph.upstream(nodes):
         if name in nodes:

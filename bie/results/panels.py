@@ -45,9 +45,9 @@ def of_node(scheduler: Scheduler, name: str) -> list[Panel]:
     graph = scheduler.graph
     if issubclass(graph[name].kind, Solver):
         scheduler.require_wires(name)
-        fits = _available(scheduler, [name])
-        plots = [convergence(fit.history) for fit in fits]
-        return [*of_node(scheduler, graph[name].inputs["cost"][0]), *plots]
+        # Empty until it has run, so that the pictures keep their places while a point is dragged.
+        history = [step for fit in _available(scheduler, [name]) for step in fit.history]
+        return [*of_node(scheduler, graph[name].inputs["cost"][0]), convergence(history)]
     value = scheduler.value(name)
     if isinstance(value, Image):
         return [Picture(name, value)]
