@@ -1,5 +1,7 @@
 """Proposes a notch or a spike where the residual shows one that noise kept an outline out of."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import ndimage
 
@@ -25,33 +27,34 @@ def notched(point: Point, variable: Variable) -> Values | None:
         return None
     if not any(term.allows_corners for term in terms):
         return None
-    grid = comparisons[0].data.grid
-    residual = np.nan_to_num(comparisons[0].residual.data)
-    scores = detect.smoothed(residual, _WIDTH) * np.sqrt(4 * np.pi) * _WIDTH
-    rows, columns = np.nonzero(np.abs(scores) > _PEAK)
-    outline = shape.polygons.data, shape.polygons.data[shape.polygons.layout.neighbours[1]]
-    tried = np.zeros(scores.shape, np.bool_)
-    for k in np.argsort(-np.abs(scores[rows, columns]))[:200]:
-        row, column = rows[k], columns[k]
-        if tried[row, column]:
-            continue
-        top, left = max(row - 40, 0), max(column - 40, 0)
-        box = slice(top, row + 40), slice(left, column + 40)
-        parts = ndimage.label(np.sign(scores[row, column]) * scores[box] > _RIM)[0]
-        feature = parts == parts[row - top, column - left]
-        tried[box] |= feature
-        places = grid.from_pixels(np.argwhere(feature)[:, ::-1] + (left + 0.5, top + 0.5))
-        depths = polygon.offsets_from(places, *outline)[0]
-        if depths.min() < _WIDEST_GAP * grid.pixel and depths.max() > 1.5 * grid.pixel:
-            half_width = (
-                np.clip(0.6 * len(places) * grid.pixel / depths.max(), 1.5, 10) * grid.pixel
-            )
-            mouth = places[depths < depths.min() + 1.5 * grid.pixel].mean(axis=0)
+    residual, polygons = comparisons[0].residual, shape.polygons
+    pixel, ends = residual.grid.pixel, polygons.data[polygons.layout.neighbours[1]]
+    for feature in _features(detect.significance(residual.data, _WIDTH)):
+        places = residual.grid.from_pixels(feature)
+        depths = polygon.offsets_from(places, polygons.data, ends)[0] / pixel
+        if depths.min() < _WIDEST_GAP and depths.max() > _WIDTH:
+            half_width = np.clip(0.6 * len(places) / depths.max(), _WIDTH, 10) * pixel
+            mouth = places[depths < depths.min() + _WIDTH].mean(axis=0)
             traces = shape.traces(2 / (shape.spacings + shape.spacings[shape.layout.neighbours[0]]))
             nearest = np.argmin([np.hypot(*(own.vertices - mouth).T).min() for own in traces])
             traces[nearest] = _cut(traces[nearest], mouth, places[depths.argmax()], half_width)
             return {variable.ref: shape.retraced(traces, variable.count)}
     return None
+
+
+def _features(scores: Array) -> Iterator[Array]:
+    """The (right, down) pixel centres of each patch around a peak, strongest first."""
+    rows, columns = np.nonzero(np.abs(scores) > _PEAK)
+    is_used = np.zeros(scores.shape, np.bool_)
+    for k in np.argsort(-np.abs(scores[rows, columns]))[:200]:
+        row, column = rows[k], columns[k]
+        if not is_used[row, column]:
+            top, left = max(row - 40, 0), max(column - 40, 0)
+            box = slice(top, row + 40), slice(left, column + 40)
+            parts = ndimage.label(np.sign(scores[row, column]) * scores[box] > _RIM)[0]
+            patch = parts == parts[row - top, column - left]
+            is_used[box] |= patch
+            yield np.argwhere(patch)[:, ::-1] + (left + 0.5, top + 0.5)
 
 
 def _cut(trace: Trace, mouth: Array, apex: Array, half_width: float) -> Trace:

@@ -22,11 +22,8 @@ _LEAST_OVERLAP = 0.7
 def retraced(point: Point, variable: Variable) -> Values | None:
     """The same objects as the data alone outline them, if the residual calls for that."""
     comparisons, shape = point.evaluation.cost.comparisons, point.values[variable.ref]
-    if (
-        len(comparisons) != 1
-        or shape.locked
-        or (variable.start.layout.corners and not variable.fitted)
-    ):
+    is_marked = shape.locked or (variable.start.layout.corners and not variable.fitted)
+    if len(comparisons) != 1 or is_marked:
         return None
     data = comparisons[0].data
     loops = data.survey.objects.loops
@@ -35,11 +32,8 @@ def retraced(point: Point, variable: Variable) -> Values | None:
     found = Polygons.of([data.grid.from_pixels(loop) for loop in loops])
     if np.array_equal(Shape.following(found, variable.count).data, variable.start.data):
         return None
-    deviation = np.sqrt(comparisons[0].misfit / (4 * np.pi)) / _WIDTH
-    if (
-        np.abs(detect.smoothed(comparisons[0].residual.data, _WIDTH)).max()
-        < _STANDS_OUT * deviation
-    ):
+    scores = detect.significance(comparisons[0].residual.data, _WIDTH)
+    if np.abs(scores).max() < _STANDS_OUT * np.sqrt(comparisons[0].misfit):
         return None
     ours, theirs = (
         raster.each_coverage(data.grid.to_pixels(own.data), own.layout.offsets, data.grid.shape)

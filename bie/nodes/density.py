@@ -14,6 +14,7 @@ from bie.nodes.imaging import drawn, smoothing_param
 from bie.numerics import field, pixels, polygon, raster
 from bie.numerics.arrays import Array, Indices, Matrix
 from bie.numerics.compressed import Rows
+from bie.numerics.selection import is_faint_object
 
 
 def _contrast(start: Image, where: Indices) -> float:
@@ -28,7 +29,8 @@ def _contrast(start: Image, where: Indices) -> float:
     if on_object.sum() > 0.1 * len(where):
         return float(values[on_object].mean())
     mean, typical = float(values[known].mean()) if known.any() else 0.0, survey.objects.contrast
-    return (mean if abs(mean) > 0.25 * abs(typical) else typical) or 1.0
+    is_own = not on_object.any() and is_faint_object(mean, len(where), start.noise, typical)
+    return (mean if is_own or not typical else typical) or 1.0
 
 
 def _outside(start: Image | None) -> float:

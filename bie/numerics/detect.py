@@ -78,6 +78,11 @@ def smoothed(image: Array, width: float) -> Array:
     return blur.gaussian(values, width) + gaps * wider[: len(image), : image.shape[1]]
 
 
+def significance(residual: Array, width: float) -> Array:
+    """A residual of unit white noise, smoothed, in standard deviations of the smoothed noise."""
+    return blur.gaussian(np.nan_to_num(residual), width) * float(np.sqrt(4 * np.pi) * width)
+
+
 def objects(image: Array, noise: float, polarity: int = 0, faintest: float = 0.0) -> Objects:
     """Take the clearest objects first, then smooth more and look again for fainter ones."""
     found = Objects(np.full(image.shape, -1.0))

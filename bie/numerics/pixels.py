@@ -78,6 +78,30 @@ def without_spots(image: Array, noise: float) -> Array:
     return clean
 
 
+def without_margins(image: Array) -> Array:
+    """A copy with NaN for any padding around a noisy picture."""
+    clean = image.copy()
+    for side in (clean, clean[::-1], clean.T, clean.T[::-1]):
+        side[: _top_margin(side)] = np.nan
+    return clean
+
+
+def _top_margin(image: Array) -> int:
+    """How many rows have one value, far from all in the noisy row below them."""
+    top = image[0][np.isfinite(image[0])]
+    if not top.size or np.ptp(top):
+        return 0
+    differs = np.isfinite(image) & (image != top[0])
+    count = int(differs.any(axis=1).argmax())
+    below = image[count][differs[count]]
+    if len(below) <= max(image.shape[1] / 2, 1):
+        return 0
+    ripple = np.abs(np.diff(below))
+    return (
+        count if np.median(ripple) > 0 and np.abs(below - top[0]).min() > 3 * ripple.mean() else 0
+    )
+
+
 def noise_level(image: Array) -> float:
     """The standard deviation of white noise in an image. Edges and outliers are ignored.
 

@@ -91,3 +91,18 @@ def test_a_slit_that_noise_keeps_the_outline_out_of_is_found():
     (loop,) = bie.run(n.Optimizer(cost, vary=[outline])).outlines
     assert not shapely.Polygon(loop).contains(shapely.Point(18, 0))
     assert boundary_error([loop], truth) < 0.15
+
+
+@pytest.mark.parametrize(
+    "wanted", [[(20, 0)], [(20, 0), (-20, 0)]], ids=["alone", "with the bright"]
+)
+def test_a_start_finds_an_object_too_faint_to_be_found_unaided(tmp_path, wanted):
+    image = seen(disc(14, (-20, 0)) + 0.1 * disc(12, (20, 0)), 0.02)
+    assert len(bie.run("segment", {"data.array": image}).outlines) == 1
+    rows = [
+        f"{k},{x},{y}" for k, at in enumerate(wanted) for x, y in circle(11, at).exterior.coords
+    ]
+    (start := tmp_path / "start.csv").write_text("\n".join(["outline,x,y", *rows]))
+    result = bie.run("segment", {"data.array": image, "start.file": start})
+    assert len(result.outlines) == len(wanted)
+    assert boundary_error(result.outlines[:1], circle(12, (20, 0))) < 0.25
