@@ -62,6 +62,11 @@ class Result:
         return next(reversed(self._solution.fits.values()), None)
 
     @property
+    def fits(self) -> dict[str, Fit]:
+        """How each solver ended, by name."""
+        return self._solution.fits
+
+    @property
     def converged(self) -> bool:
         """Whether every solver did."""
         return all(fit.converged for fit in self._solution.fits.values())

@@ -106,11 +106,11 @@ def _run(arguments: argparse.Namespace) -> int:
         result = bie.run(arguments.graph, _settings(arguments.set), out=out)
     for reason in result.left_out:
         _say(f"Left out of the results: {reason}")
-    if result.fit:
-        print(result.fit.stop_reason)
-        if (chi2 := result.fit.last.reduced_chi2) is not None:
+    for name, fit in result.fits.items():
+        print(f"{name}: {fit.stop_reason}")
+        if (chi2 := fit.last.reduced_chi2) is not None:
             doubt = ": the model leaves much unexplained, so look at overview.png" * (chi2 > 2)
-            print(f"χ² per pixel is {chi2:.4g}{doubt}")
+            print(f"  χ² per pixel is {chi2:.4g}{doubt}")
     for name, value in result.quantities.items():
         print(f"  {name} = {summary(value)}")
     print(f"Results are in {out}")

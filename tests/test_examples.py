@@ -32,4 +32,6 @@ def test_a_template_recovers_its_own_simulation(name, blur):
 def test_figure_2_shows_one_scale_stuck():
     result = bie.run("figure2")
     assert "Stuck" in result["single_fit"].stop_reason
-    assert result["multi_error"] < result["single_error"] / 3
+    assert (
+        result["multi_fit"].converged and result["multi_error"] < 0.1 < 1 < result["single_error"]
+    )

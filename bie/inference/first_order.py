@@ -27,7 +27,7 @@ def descend(
     unit = chart.stiffness + chart.diagonal(chart.priors)
     for span in chart.spans.values() if method != "l-bfgs" else ():
         unit[span] = unit[span].sum() / max(span.stop - span.start, 1)
-    unit **= -0.5
+    unit = (unit * (1 + 100 * chart.drag)) ** -0.5
     costs = deque([point.cost], _PATIENCE + 1)
     pairs: deque[tuple[Array, Array]] = deque(maxlen=_MEMORY)
     gradient = unit * np.where(chart.blocked, 0, chart.gradient)

@@ -1,12 +1,14 @@
-"""Revises a spline between rounds of a fit: its points' number and spacing, and its corners."""
+"""Revises outlines between rounds of a fit: their points' number and spacing, and corners."""
 
 import numpy as np
 
+from bie.core.controls import ControlPoints
 from bie.core.model import Variable
 from bie.core.shape import TRACE_SAMPLES, Shape
 from bie.inference.axes import PointAxes
 from bie.inference.corners import Corners
 from bie.inference.evidence import Evidence
+from bie.numerics import polygon
 from bie.numerics.arrays import Array
 from bie.numerics.bending import Curvature
 
@@ -51,6 +53,18 @@ def revised(variable: Variable, evidence: Evidence, may_add_corners: bool) -> Sh
     least = min(_SMALLEST_RADIUS * point.posterior.pixel, radii.max())
     kept = [trace for trace, radius in zip(traces, radii, strict=True) if radius >= least]
     return shape.retraced(kept, variable.count)
+
+
+def evened(polygons: ControlPoints, resolution: float) -> ControlPoints:
+    """Even out polygons whose edges are too short for a coarse stage to see them zigzag."""
+    loops = polygons.layout.split(polygons.data)
+    for k, outline in enumerate(polygons.outlines()):
+        count = len(outline.data)
+        is_fine = count >= 24 and polygon.edge_lengths(outline.data).mean() < 2 * resolution
+        if is_fine and not outline.locked and not outline.layout.corners:
+            loop = polygon.resampled(outline.data, count)
+            loops[k] = (np.roll(loop, 1, axis=0) + 2 * loop + np.roll(loop, -1, axis=0)) / 4
+    return polygons.like(np.vstack(loops))
 
 
 def _spread_by_bending(shape: Shape) -> Array:

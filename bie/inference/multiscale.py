@@ -7,6 +7,7 @@ from math import log
 from operator import attrgetter
 from typing import Any
 
+from bie.core.controls import ControlPoints
 from bie.core.errors import BieError
 from bie.core.model import FULL_SCALE, Fit, Model, Scale, Step, Values, Variable
 from bie.core.shape import Shape
@@ -53,6 +54,11 @@ class _Search:
         self.variables, self.descend = model.variables, METHODS[method]
         self.steps_a_round = 6 if method == "gauss-newton" else 60
         self.shapes = [v for v in self.variables if isinstance(v.start, Shape)]
+        self.polygons = [
+            v.ref
+            for v in self.variables
+            if type(v.start) is ControlPoints and not v.start.constraint
+        ]
         self.weights = [v for v in self.variables if v.role == "weight"]
         self.misfits = [v for v in self.variables if v.role == "misfit"]
         self.free = self._but("weight", "misfit")
@@ -156,6 +162,8 @@ class _Search:
             settled = all(
                 _is_close(new, self.point.values[ref], is_last) for ref, new in changes.items()
             )
+            for ref in () if is_last else self.polygons:
+                changes[ref] = mesh.evened(self.point.values[ref], self.point.resolution)
             revised = self.point.changed(changes)
             self.point = self.point if revised.is_tangled else revised
             if arrived and settled and free is near:
