@@ -184,8 +184,8 @@ class PerOutline(Coefficients):
     def encode(self, value: Any) -> Any:
         return {str(id): number for id, number in value.as_dict().items()}
 
-    def completed(self, value: Any, arguments: Mapping[str, Any]) -> OutlineNumbers:
+    def completed(self, value: OutlineNumbers, arguments: Mapping[str, Any]) -> OutlineNumbers:
         """Outlines that have no number yet get their automatic one."""
         if set(arguments["polygons"].layout.ids) <= set(value.ids):
-            return self.parse(value)
+            return value
         return self.parse(self.automatic(arguments).as_dict() | value.as_dict())

@@ -81,7 +81,7 @@ class ControlPoints(Value):
         along = np.flatnonzero(~self.lock_mask & self.may_slide())
         points = np.concatenate([across, along])
         vectors = np.vstack([tangents[across, ::-1] * (1, -1), tangents[along]])
-        return bezier.rows_matrix(vectors, 2 * points[:, None] + (0, 1), self.data.size), points
+        return bezier.point_rows_matrix(vectors, points, len(self.data)), points
 
     def stepped(self, step: Array) -> Self:
         """Move the points, holding back those that would make outlines cross."""

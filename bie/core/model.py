@@ -49,6 +49,11 @@ class Variable:
     fitted: bool = False
     """Whether `start` came from an earlier fit."""
 
+    @property
+    def has_marked_corners(self) -> bool:
+        """For control points: whether the start has corners that no fit put there."""
+        return bool(self.start.layout.corners) and not self.fitted
+
 
 @dataclass(frozen=True)
 class Scale:

@@ -98,17 +98,24 @@ class Chart:
         return sum((own @ vector for own in self.curvatures.values()), np.zeros(self.size))
 
     def diagonal(self, terms: Sequence[str]) -> Array:
-        """Of the terms' curvature. An operator's is its mean over each variable, from one probe."""
-        total = np.zeros(self.size)
-        for own in (self.curvatures[name] for name in terms):
-            if not isinstance(own, LinearOperator):
-                total += own.diagonal()
-                continue
-            for span in self.spans.values():
-                probe = np.zeros(self.size)
-                probe[span] = np.random.default_rng(0).choice([-1, 1], span.stop - span.start)
-                total[span] += probe @ (own @ probe) / (probe @ probe)
-        return total
+        """Of the sum of the terms' curvatures."""
+        return sum((self._diagonals[name] for name in terms), np.zeros(self.size))
+
+    @cached_property
+    def _diagonals(self) -> dict[str, Array]:
+        return {
+            name: self._probed_diagonal(own) if isinstance(own, LinearOperator) else own.diagonal()
+            for name, own in self.curvatures.items()
+        }
+
+    def _probed_diagonal(self, operator: LinearOperator) -> Array:
+        """Its mean over each variable, from one probe."""
+        means = np.zeros(self.size)
+        for span in self.spans.values():
+            probe = np.zeros(self.size)
+            probe[span] = np.random.default_rng(0).choice([-1, 1], span.stop - span.start)
+            means[span] = probe @ (operator @ probe) / (probe @ probe)
+        return means
 
     @cached_property
     def stiffness(self) -> Array:

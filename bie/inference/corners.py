@@ -110,4 +110,4 @@ class Corners:
             else (a + b) / 2 + (entering - leaving) * length / 3
         )
         sides = np.interp(np.arange(len(arc)), [0, len(arc) // 2, len(arc) - 1], [a, tip, b])
-        return np.column_stack([sides.real, sides.imag])
+        return polygon.as_points(sides)

@@ -44,9 +44,9 @@ def revised(variable: Variable, evidence: Evidence, may_add_corners: bool) -> Sh
     if is_sharp and any(prior.allows_corners for prior in priors):
         # A point's own curvature is about half of what its neighbours share with it.
         precisions = layout.split(2 * per_length(chart.diagonal(chart.likelihoods)))
-        is_marked = bool(variable.start.layout.corners) and not variable.fitted
+        may_drop = not variable.has_marked_corners
         traces = [
-            Corners(trace, own.repeat(TRACE_SAMPLES)).revised(may_add_corners, not is_marked)
+            Corners(trace, own.repeat(TRACE_SAMPLES)).revised(may_add_corners, may_drop)
             for trace, own in zip(traces, precisions, strict=True)
         ]
     radii = shape.polygons.radii

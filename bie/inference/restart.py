@@ -22,8 +22,7 @@ _LEAST_OVERLAP = 0.7
 def retraced(point: Point, variable: Variable) -> Values | None:
     """The same objects as the data alone outline them, if the residual calls for that."""
     comparisons, shape = point.evaluation.cost.comparisons, point.values[variable.ref]
-    is_marked = shape.locked or (variable.start.layout.corners and not variable.fitted)
-    if len(comparisons) != 1 or is_marked:
+    if len(comparisons) != 1 or shape.locked or variable.has_marked_corners:
         return None
     data = comparisons[0].data
     loops = data.survey.objects.loops

@@ -1,9 +1,16 @@
 """What likelihoods and priors share."""
 
+from collections.abc import Callable
+
 from bie.core.cost import Cost
-from bie.core.fields import Input
+from bie.core.fields import Input, Param
 from bie.core.linear import Linearized, identity
 from bie.core.node import Node
+
+
+def weight_param(first_guess: Callable[..., float] = lambda: 1.0) -> Param:
+    doc = "How much it counts. Else the fit chooses what makes the data most probable."
+    return Param(auto=first_guess, min=0, role="weight", doc=doc)
 
 
 class CostNode(Node):

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from bie.core.cost import Cost
-from bie.core.fields import Input, Param
+from bie.core.fields import Input
 from bie.core.image import Image
 from bie.core.linear import Linear, Linearized, column, diagonal, matrix, row
-from bie.nodes.costs import CostNode
+from bie.nodes.costs import CostNode, weight_param
 from bie.numerics.arrays import Array
 
 _ROUNDING = 0.05
@@ -35,20 +35,16 @@ def _steps(image: Image) -> Array:
     return np.asarray(_differences(image.grid.shape).push(image.data.reshape(1, -1))).reshape(2, -1)
 
 
-def _weight_param(power: int) -> Param:
-    def typical(image: Image) -> float:
-        step = float(np.abs(_steps(image)).mean())
-        return step**-power if step else 1e-30
-
-    doc = "How much it counts. Else the fit chooses what makes the data most probable."
-    return Param(auto=typical, min=0, role="weight", doc=doc)
+def _first_weight(image: Image, power: int) -> float:
+    step = float(np.abs(_steps(image)).mean())
+    return step**-power if step else 1e-30
 
 
 class SmoothnessPrior(CostNode, id="prior.smoothness", symbol="Π"):
     """Smooth images: Π = ½ weight · Σ |step to the next pixel|²."""
 
     image = Input(Image, doc="A field or a pixel image.")
-    weight = _weight_param(2)
+    weight = weight_param(lambda image: _first_weight(image, 2))
 
     @staticmethod
     def evaluate(image: Image, weight: float) -> Linearized[Cost]:
@@ -70,7 +66,7 @@ class TotalVariationPrior(
     """
 
     image = Input(Image, doc="A field or a pixel image.")
-    weight = _weight_param(1)
+    weight = weight_param(lambda image: _first_weight(image, 1))
 
     @staticmethod
     def evaluate(image: Image, weight: float) -> Linearized[Cost]:

@@ -12,6 +12,7 @@ from bie.core.linear import Linear, Linearized, column
 from bie.nodes.outlines import Geometry, circle_points, unit_of
 from bie.numerics import polygon
 from bie.numerics.arrays import Array
+from bie.numerics.polygon import as_complex, as_points
 
 _UNIT_SQUARE = Polygons(
     np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]),
@@ -23,14 +24,6 @@ _UNIT_SQUARE = Polygons(
 def _unit_circle() -> Curves:
     """32 cubic patches are round to two parts in a million."""
     return circle_points(1, (0, 0), 32).curves("")[0]
-
-
-def as_complex(points: Array) -> Any:
-    return points[:, 0] + 1j * points[:, 1]
-
-
-def as_points(numbers: Any) -> Array:
-    return np.column_stack([numbers.real, numbers.imag])
 
 
 def placed(

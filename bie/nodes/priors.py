@@ -8,7 +8,7 @@ from bie.core.cost import Cost
 from bie.core.curves import Curves
 from bie.core.fields import Input, Param
 from bie.core.linear import Linear, Linearized, column, diagonal, matrix, row
-from bie.nodes.costs import CostNode
+from bie.nodes.costs import CostNode, weight_param
 from bie.nodes.measures import Area, Perimeter, distances
 from bie.numerics import bezier
 from bie.numerics.bending import Curvature, Unevenness, Variation
@@ -19,15 +19,6 @@ _LEAST_ROUGHNESS = 1e-3
 
 class OutlinePrior(CostNode):
     curves = Input(Curves, doc="The outlines.")
-
-
-def _weight_param() -> Param:
-    return Param(
-        auto=lambda: 1.0,
-        min=0,
-        role="weight",
-        doc="How much it counts. Else the fit chooses what makes the data most probable.",
-    )
 
 
 def _curvature(curves: Curves, samples: int) -> tuple[Curvature, Linear]:
@@ -42,7 +33,7 @@ class CurvaturePrior(OutlinePrior, id="prior.curvature", symbol="Π"):
     Turning at a marked corner is free.
     """
 
-    weight = _weight_param()
+    weight = weight_param()
 
     @staticmethod
     def evaluate(curves: Curves, weight: float) -> Linearized[Cost]:
@@ -68,7 +59,7 @@ class KinkyPrior(OutlinePrior, id="prior.kinky", symbol="Π"):
     call for them.
     """
 
-    weight = _weight_param()
+    weight = weight_param()
 
     @staticmethod
     def evaluate(curves: Curves, weight: float) -> Linearized[Cost]:
@@ -107,8 +98,8 @@ class LengthPrior(OutlinePrior, id="prior.length", symbol="Π"):
         after, lengths = polygons.layout.neighbours[1], polygons.edge_lengths + 1e-100
         normals = (polygons.data[after] - polygons.data)[:, ::-1] * (1, -1)
         normals *= (sqrt(tension) * lengths**-1.5)[:, None]
-        columns = 2 * np.column_stack([np.arange(len(after)), after])[..., None] + (0, 1)
-        root = bezier.rows_matrix(np.hstack([-normals, normals]), columns, polygons.data.size)
+        ends = np.column_stack([np.arange(len(after)), after])
+        root = bezier.point_rows_matrix(np.hstack([-normals, normals]), ends, len(after))
         return Linearized(
             Cost(tension * length.value),
             curves=length.by("curves").then(column(lambda: tension)),

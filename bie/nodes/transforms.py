@@ -13,9 +13,10 @@ from bie.core.fields import Count, Input, Param
 from bie.core.image import Image
 from bie.core.linear import Linear, Linearized, column, diagonal, matrix
 from bie.core.node import Node
-from bie.nodes.primitives import as_complex, as_points, placed
+from bie.nodes.primitives import placed
 from bie.numerics import bezier, field, mirror
 from bie.numerics.arrays import Array, Matrix
+from bie.numerics.polygon import as_complex, as_points
 from bie.numerics.resampling import Resampling
 
 

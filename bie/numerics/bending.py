@@ -12,7 +12,7 @@ class Curvature:
     def __init__(self, points: Array, offsets: Indices, corners: Mask) -> None:
         self.before, self.after = polygon.neighbours(offsets)
         self._starts, self._sizes = offsets[:-1], np.diff(offsets)
-        vertices = points[:, 0] + 1j * points[:, 1]
+        vertices = polygon.as_complex(points)
         edges = vertices[self.after] - vertices
         lengths = np.abs(edges)
         self.lengths = np.maximum(lengths, 1e-9 * lengths.mean() + 1e-30)
@@ -38,8 +38,7 @@ class Curvature:
         """Rows of derivatives by successive vertices, the first being the vertex before."""
         chain = [self.before, np.arange(len(slopes)), self.after, self.after[self.after]]
         vertices = np.column_stack(chain[: slopes.shape[1]])
-        columns = 2 * vertices[..., None] + (0, 1)
-        return bezier.rows_matrix(slopes.view(np.float64), columns, 2 * len(slopes))
+        return bezier.point_rows_matrix(slopes.view(np.float64), vertices, len(slopes))
 
     def gradient(self, by_curvature: Array, by_length: Array) -> Array:
         """The gradient of a function, given its derivatives by every κ and every edge's length."""

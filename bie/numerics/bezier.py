@@ -59,6 +59,11 @@ def rows_matrix(weights: Array, columns: Matrix, width: int) -> Matrix:
     return sparse.csr_array((weights.ravel(), columns.ravel(), starts), (len(weights), width))
 
 
+def point_rows_matrix(weights: Array, points: Indices, count: int) -> Matrix:
+    """Rows over `count` flattened points: row i holds an (x, y) pair for each of `points[i]`."""
+    return rows_matrix(weights, 2 * points[..., None] + (0, 1), 2 * count)
+
+
 def on_both_coordinates(matrix: Matrix) -> Matrix:
     """The same map between flattened points (x0, y0, x1, y1, ...)."""
     matrix = matrix.tocsr()

@@ -4,10 +4,20 @@ A set is `points` (n × 2) and `offsets`: loop k is `points[offsets[k]:offsets[k
 repeated closing point.
 """
 
+from typing import Any
+
 import numpy as np
 
 from bie.numerics.arrays import Array, Indices, Mask
 from bie.numerics.jit import kernel
+
+
+def as_complex(points: Array) -> Any:
+    return points[:, 0] + 1j * points[:, 1]
+
+
+def as_points(numbers: Any) -> Array:
+    return np.column_stack([numbers.real, numbers.imag])
 
 
 def neighbours(offsets: Indices) -> tuple[Indices, Indices]:

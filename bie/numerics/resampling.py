@@ -24,8 +24,10 @@ class Resampling:
         between = bezier.rows_matrix(np.column_stack([1 - t, t]), ends, len(points))
         self.points: Array = between @ points
         self._carried = bezier.on_both_coordinates(between)
-        columns = 2 * np.column_stack([np.arange(len(points)), after])[..., None] + (0, 1)
-        self._stretch = bezier.rows_matrix(np.hstack([-tangents, tangents]), columns, points.size)
+        pairs = np.column_stack([np.arange(len(points)), after])
+        self._stretch = bezier.point_rows_matrix(
+            np.hstack([-tangents, tangents]), pairs, len(points)
+        )
         # How far a point slides, from the changes in the running total of the lengths.
         slide = bezier.rows_matrix(
             np.column_stack([1 - share, share, t - 1, -t]),
