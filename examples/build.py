@@ -6,25 +6,28 @@ from importlib import import_module
 from pathlib import Path
 
 import bie
-from bie import catalog
+from bie import catalog, nodes
 from bie.graph import file
 from bie.results import reference
 
-HERE = Path(__file__).parent
+ROOT = Path(__file__).parent.parent
 
 
 def generated() -> dict[Path, str]:
-    schema = json.dumps(file.schema(), indent=1) + "\n"
-    built_in = [k for k in catalog.node_types().values() if k.__module__.startswith("bie.")]
+    shipped = [own for own in catalog.plugins() if Path(str(own.__file__)).is_relative_to(ROOT)]
+    kinds = {k: kind for own in (nodes, *shipped) for k, kind in catalog.declared_in(own).items()}
     files = {
-        HERE.parent / "resources" / "graph.schema.json": schema,
-        HERE.parent / "docs" / "nodes.md": reference.page(built_in),
+        ROOT / "resources" / "graph.schema.json": json.dumps(file.schema(), indent=1) + "\n",
+        ROOT / "docs" / "nodes.md": reference.page(kinds[id] for id in sorted(kinds)),
     }
-    for script in sorted(HERE.glob("*.py")):
-        module = import_module(f"bie.examples.{script.stem}")
-        if hasattr(module, "outputs"):
-            graph = replace(bie.build(*module.outputs()), notes=(module.__doc__ or "").strip())
-            files[script.with_suffix(".bie")] = file.dumps(graph, HERE)
+    for package in (bie, *shipped):
+        examples = import_module(f"{package.__name__}.examples")
+        folder = Path(str(examples.__file__)).parent
+        for script in sorted(folder.glob("*.py")):
+            module = import_module(f"{examples.__name__}.{script.stem}")
+            if hasattr(module, "outputs"):
+                graph = replace(bie.build(*module.outputs()), notes=(module.__doc__ or "").strip())
+                files[script.with_suffix(".bie")] = file.dumps(graph, folder)
     return files
 
 

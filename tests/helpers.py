@@ -5,8 +5,12 @@ from pathlib import Path
 import numpy as np
 import shapely
 
+import bie
 from bie import nodes as n
+from bie.core.node import Solver
 from bie.graph import file
+from bie.graph.scheduler import Scheduler
+from bie.testing import check_node
 
 
 def clipped_coverage(region, shape, spacing=(1.0, 1.0)):
@@ -47,3 +51,24 @@ def figure_one(data, outline=None, **optimizer):
 
 def text(graph):
     return file.dumps(graph, Path.cwd())
+
+
+def assert_sound(kind, graph):
+    """A node type is documented, and its uses in `graph` give every derivative rightly."""
+    names = [name for name, entry in graph.nodes.items() if entry.kind is kind]
+    assert names, f"{kind.id} needs a sample"
+    assert kind.headline() and all(field.doc for field in kind.fields.values())
+    if issubclass(kind, Solver):
+        return
+    scheduler = Scheduler(graph)
+    checked = {port for name in names for port in check_node(kind, scheduler.arguments(name))}
+    owed = {key for key, port in kind.ports.items() if port.gradient}
+    assert checked == owed | {key for key, setting in kind.settings.items() if setting.can_vary}
+
+
+def assert_survives_saving(graph, folder):
+    bie.save(folder / "all.bie", graph)
+    loaded = bie.load(folder / "all.bie")
+    assert text(loaded) == text(graph)
+    before, after = Scheduler(graph), Scheduler(loaded)
+    assert all(before.key(name) == after.key(name) for name in loaded.nodes)

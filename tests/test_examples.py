@@ -17,7 +17,8 @@ def test_generated_files_are_current():
 
 @pytest.mark.parametrize("name", catalog.examples())
 def test_each_example_passes_its_check(name):
-    assert "gradients" in list(check(bie.load(name)))[-1]
+    graph = bie.load(name)
+    assert list(check(graph))[-1].startswith("gradients" if graph.solvers() else "values")
 
 
 @pytest.mark.parametrize(("name", "blur"), [("segment", 0), ("deblur", 3)])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -46,13 +47,39 @@ class Picture:
         return float(low), float(high if high > low else low + 1)
 
 
+class Line(NamedTuple):
+    """NaN breaks a line, and an empty label keeps it out of the legend."""
+
+    label: str
+    x: Array
+    y: Array
+    style: Literal["solid", "dashed", "faint", "dots"] = "solid"
+
+
 @dataclass(frozen=True, eq=False)
 class Plot:
-    """Curves of positive values, drawn on a logarithmic axis."""
-
     title: str
     x_label: str
-    curves: Sequence[tuple[str, Array, Array]]
+    lines: Sequence[Line]
+    logarithmic: bool = False
+    frame: tuple[float, float, float, float] | None = None
+    """For a drawing to scale: its left, right, bottom and top."""
 
 
 Panel = Picture | Plot
+
+
+class Exhibit:
+    """A value that says for itself how it is drawn, and what it adds to the results."""
+
+    def panels(self, name: str) -> list[Panel]:
+        """Shown when its node is clicked, and in the overview if that node feeds no other."""
+        return []
+
+    def quantities(self) -> dict[str, float]:
+        """Reported as `node.key`."""
+        return {}
+
+    def files(self) -> dict[str, bytes]:
+        """For the results folder, by name."""
+        return {}

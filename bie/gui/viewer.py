@@ -1,5 +1,7 @@
 """Draws the panels of the viewed node."""
 
+import html
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,11 @@ from bie.gui.session import Session
 from bie.gui.shape_editor import Handles
 
 _MISSING = (90, 40, 90)
+_STYLES: dict[str, dict[str, Any]] = {
+    "dashed": {"pen": {"color": theme.TEXT, "style": Qt.PenStyle.DashLine}},
+    "faint": {"pen": "#555c66"},
+    "dots": {"pen": None, "symbol": "o", "symbolSize": 3, "symbolPen": theme.DIM},
+}
 
 
 def _colour_table(*stops: tuple[int, int, int]) -> Any:
@@ -55,33 +62,40 @@ class PictureView(pg.PlotItem):
             self.setTitle(markup, color=theme.TEXT, size="9pt")
 
 
-class _LogAxis(pg.AxisItem):
-    """Few enough labels not to overlap."""
+class _HeightAxis(pg.AxisItem):
+    """When logarithmic, it has few enough labels not to overlap."""
 
-    def tickValues(self, low: float, high: float, size: float) -> Any:
+    def logTickValues(self, low: float, high: float, size: float, _: Any) -> Any:
         steps = np.linspace(low, high, 6)[1:-1]
         digits = 2 if high - low > 0.2 else 4
         return [(None, [np.log10(float(f"{10**step:.{digits}g}")) for step in steps])]
 
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+    def logTickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         return [f"{10**value:.5g}" for value in values]
 
 
 class PlotView(pg.PlotItem):
     def __init__(self) -> None:
-        super().__init__(enableMenu=False, axisItems={"left": _LogAxis("left")})
+        super().__init__(enableMenu=False, axisItems={"left": _HeightAxis("left")})
         self.hideButtons()
-        self.setLogMode(y=True)
         self.addLegend(offset=(-2, 2), verSpacing=-6, labelTextSize="8pt")
 
     def draw(self, plot: Plot) -> None:
         self.clear()
         self.setTitle(theme.as_markup(plot.title), color=theme.TEXT, size="9pt")
-        self.setLabel("bottom", plot.x_label)
-        for index, (label, x, y) in enumerate(plot.curves):
-            pen = pg.mkPen(pg.intColor(index, 7, sat=150), width=2)
-            lone = "o" if len(x) == 1 else None
-            self.plot(x, np.maximum(y, 1e-12), pen=pen, name=label, symbol=lone, symbolSize=5)
+        self.setLabel("bottom", html.escape(plot.x_label))
+        self.setLogMode(y=plot.logarithmic)
+        self.setAspectLocked(plot.frame is not None)
+        colours = (pg.intColor(index, 8, sat=150) for index in count())
+        for label, x, y, style in plot.lines:
+            look = _STYLES.get(style) or {"pen": pg.mkPen(next(colours), width=2)}
+            look = look | {"symbol": "o", "symbolSize": 5} if len(x) == 1 else look
+            heights = np.maximum(y, 1e-12) if plot.logarithmic else y
+            self.plot(x, heights, name=html.escape(label) or None, connect="finite", **look)
+        if plot.frame:
+            self.setRange(xRange=plot.frame[:2], yRange=plot.frame[2:], padding=0)
+        else:
+            self.enableAutoRange()
 
 
 class Viewer(QWidget):
@@ -104,7 +118,7 @@ class Viewer(QWidget):
         for box in (view.getViewBox() for view in self.pictures):
             box.sigRangeChangedManually.connect(lambda _, box=box: self._look_at(box.viewRect()))
             box.sigResized.connect(lambda box: box.setRange(self._region, padding=0))
-        self.plot = PlotView()
+        self.plots: list[PlotView] = []
         self.handles = Handles(session)
         self.pictures[0].addItem(self.handles, ignoreBounds=True)
         self._arranged: list[Any] = []
@@ -121,18 +135,20 @@ class Viewer(QWidget):
         self.caption.setText(_caption(report))
         self._pages.setCurrentWidget(self.board if report.panels else self.caption)
         self.handles.show_shapes(report.shapes)
-        views: list[Any] = [*self.pictures[: len(pictures)], *[self.plot][: len(plots)]]
+        self.plots += [PlotView() for _ in plots[len(self.plots) :]]
+        views: list[Any] = [*self.pictures[: len(pictures)], *self.plots[: len(plots)]]
         if views != self._arranged:
             self.board.clear()
-            for column, view in enumerate(views):
-                self.board.addItem(view, 0, column)
-                self.board.ci.layout.setColumnStretchFactor(column, 1)
+            across = len(views) if len(views) <= 5 else -(-len(views) // 2)
+            for index, view in enumerate(views):
+                self.board.addItem(view, *divmod(index, across))
+                self.board.ci.layout.setColumnStretchFactor(index % across, 1)
                 view.setPreferredWidth(1)
             self._arranged = views
         for view, picture in zip(self.pictures, pictures, strict=False):
             view.draw(picture, report.shades.get(picture))
-        for plot in plots[:1]:
-            self.plot.draw(plot)
+        for chart, plot in zip(self.plots, plots, strict=False):
+            chart.draw(plot)
         if pictures:
             # Keep the user's zoom for as long as the same frame is on show.
             subject = pictures[0].image.grid if pictures[0].image else report.viewed

@@ -12,10 +12,16 @@ from matplotlib.ticker import LogFormatter
 from bie.core.display import Panel, Picture, Plot
 
 _PANEL_INCHES = (5.4, 4.6)
+_STYLES: dict[str, dict[str, Any]] = {
+    "solid": {},
+    "dashed": {"linestyle": "--", "color": "black", "linewidth": 1},
+    "faint": {"color": "0.7", "linewidth": 0.5, "zorder": 1},
+    "dots": {"linestyle": "", "marker": ".", "markersize": 3, "color": "0.4"},
+}
 
 
 def png(panels: Sequence[Panel]) -> bytes:
-    columns = min(len(panels), 2 if len(panels) < 6 else 4)
+    columns = min(len(panels), 2 if len(panels) < 5 else 3 if len(panels) < 7 else 4)
     rows = -(-len(panels) // columns)
     figure = Figure((_PANEL_INCHES[0] * columns, _PANEL_INCHES[1] * rows), dpi=100)
     # Fixed margins: a layout engine would draw everything twice.
@@ -59,11 +65,18 @@ def _draw_picture(figure: Figure, axes: Any, picture: Picture) -> None:
 
 
 def _draw_plot(axes: Any, plot: Plot) -> None:
-    for label, x, y in plot.curves:
-        axes.plot(x, np.maximum(y, 1e-12), ".-", label=label)
-    # Plain labels: the default ones load the mathematics typesetter, which takes 0.2 s.
-    axes.set_yscale("log")
-    axes.yaxis.set_major_formatter("{x:g}")
-    axes.yaxis.set_minor_formatter(LogFormatter(minor_thresholds=(1.5, 0.5)))
-    axes.set_xlabel(plot.x_label)
-    axes.legend(frameon=False, loc="upper right")
+    for label, x, y, style in plot.lines:
+        own = {"marker": "."} if len(x) == 1 else {}
+        heights = np.maximum(y, 1e-12) if plot.logarithmic else y
+        axes.plot(x, heights, label=label, **_STYLES[style] | own)
+    if plot.logarithmic:
+        # Plain labels: the default ones load the mathematics typesetter, which takes 0.2 s.
+        axes.set_yscale("log")
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter(LogFormatter(minor_thresholds=(1.5, 0.5)))
+    if plot.frame:
+        axes.set(xlim=plot.frame[:2], ylim=plot.frame[2:], aspect="equal")
+    axes.set_xlabel(plot.x_label, parse_math=False)
+    if any(line.label for line in plot.lines):
+        for text in axes.legend(frameon=False, fontsize="small").get_texts():
+            text.set_parse_math(False)

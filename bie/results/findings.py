@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from bie.core.array_settings import OutlineNumbers
 from bie.core.cost import Comparison, Cost
 from bie.core.curves import Curves
+from bie.core.display import Exhibit
 from bie.core.errors import NodeError
 from bie.core.fields import Param, Shared
 from bie.core.values import Quantity
@@ -72,6 +73,8 @@ def quantities(scheduler: Scheduler) -> dict[str, float]:
     graph = scheduler.graph
     nodes = in_use(graph)
     found = {name: scheduler.value(name) for name in giving(graph, Quantity, nodes)}
+    for name in giving(graph, Exhibit, nodes):
+        found |= {f"{name}.{k}": own for k, own in scheduler.value(name).quantities().items()}
     length = next((own.data.grid.unit for own in comparisons(scheduler)), "")
     for name in nodes:
         for key, value in scheduler.computed(name).settings.items():

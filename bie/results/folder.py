@@ -2,7 +2,8 @@
 
 import json
 import platform
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import numba
 import numpy as np
 import scipy
 
-from bie.core.display import Panel, Picture
+from bie.core.display import Exhibit, Picture
 from bie.core.errors import BieError
 from bie.core.files import content_hash, file_errors, write_atomically
 from bie.core.image import Image
@@ -36,13 +37,13 @@ def files_read(graph: Graph, among: Iterable[str]) -> dict[str, Path]:
     }
 
 
-def check(out: Path, graph: Graph, inputs: Sequence[Path]) -> None:
+def check(out: Path, graph: Graph, inputs: Sequence[Path], names: Iterable[str] = FILES) -> None:
     """Refuse a folder in which the results would overwrite an input."""
     protected = [
         path for path in (*inputs, *files_read(graph, graph.nodes).values()) if path.exists()
     ]
     with file_errors("write", out):
-        for target in (out / name for name in FILES):
+        for target in (out / name for name in names):
             if target.exists() and any(map(target.samefile, protected)):
                 raise BieError(
                     f"The results would overwrite the input {target}. Use another folder."
@@ -50,39 +51,36 @@ def check(out: Path, graph: Graph, inputs: Sequence[Path]) -> None:
 
 
 def write(solution: Solution, out: Path, inputs: Sequence[Path] = ()) -> None:
-    from bie.results.figure import png  # matplotlib is slow to import
-
-    scheduler = solution.scheduler
-    graph = scheduler.graph
+    graph = solution.scheduler.graph
     check(out, graph, inputs)
     with file_errors("write", out):
         out.mkdir(parents=True, exist_ok=True)
     file.save(laid_out(graph), out / "fitted.bie")  # first: the rest can be made again from it
-
-    scheduler = findings.finished(scheduler)
-    graph = scheduler.graph
-    loops, comparisons = findings.outlines(scheduler), findings.comparisons(scheduler)
-    images = findings.giving(graph, Image, findings.in_use(graph))
-    image = comparisons[0].data if comparisons else scheduler.value(images[-1]) if images else None
-    shown: list[Panel] = []
-    for cost in findings.final_costs(graph):
-        shown += panels.of_node(scheduler, cost)
-        before = graph.upstream([cost])
-        fits = [
-            fit for name, fit in solution.fits.items() if graph[name].inputs["cost"][0] in before
-        ]
-        shown += [panels.convergence(fit.history) for fit in fits]
-    shown = shown or [Picture("Model", image, loops)]
-    contents = {
-        "summary.json": json.dumps(
-            summary(scheduler, list(solution.fits.values())), indent=1
-        ).encode()
-        + b"\n",
-        "outlines.csv": outlines_csv(loops, image.grid if image else None).encode(),
-        "overview.png": png(shown),
-    }
+    contents = _contents(findings.finished(solution.scheduler), solution.fits)
+    check(out, graph, inputs, contents)
     for name, content in contents.items():
         write_atomically(out / name, content)
+
+
+def _contents(scheduler: Scheduler, fits: Mapping[str, Fit]) -> dict[str, bytes]:
+    from bie.results.figure import png  # matplotlib is slow to import
+
+    graph = scheduler.graph
+    nodes = findings.in_use(graph)
+    loops, comparisons = findings.outlines(scheduler), findings.comparisons(scheduler)
+    images = findings.giving(graph, Image, nodes)
+    image = comparisons[0].data if comparisons else scheduler.value(images[-1]) if images else None
+    contents = {
+        "summary.json": json.dumps(summary(scheduler, [*fits.values()]), indent=1).encode() + b"\n",
+        "outlines.csv": outlines_csv(loops, image.grid if image else None).encode(),
+        "overview.png": png(panels.overview(scheduler, fits) or [Picture("Model", image, loops)]),
+    }
+    for name in findings.giving(graph, Exhibit, nodes):
+        for wanted, content in scheduler.value(name).files().items():
+            path = Path(wanted)
+            numbered = (f"{path.stem}-{number}{path.suffix}" for number in count(2))
+            contents[next(n for n in chain([wanted], numbered) if n not in contents)] = content
+    return contents
 
 
 def summary(scheduler: Scheduler, fits: Sequence[Fit]) -> dict[str, Any]:

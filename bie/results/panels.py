@@ -1,6 +1,6 @@
 """What to draw for a node's value, in the setting of its graph."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -8,15 +8,15 @@ import numpy as np
 
 from bie.core.cost import Comparison, Cost
 from bie.core.curves import Curves
-from bie.core.display import Panel, Picture, Plot
+from bie.core.display import Exhibit, Line, Panel, Picture, Plot
 from bie.core.errors import BieError
 from bie.core.image import Image
-from bie.core.model import Step
+from bie.core.model import Fit, Step
 from bie.core.node import Solver
 from bie.graph.document import gradient_sources
 from bie.graph.scheduler import Scheduler
 from bie.numerics.arrays import Array
-from bie.results.findings import giving, last_of
+from bie.results.findings import ends, final_costs, giving, last_of
 
 
 def compared(comparison: Comparison, loops: Sequence[Array]) -> list[Panel]:
@@ -29,15 +29,15 @@ def compared(comparison: Comparison, loops: Sequence[Array]) -> list[Panel]:
 
 
 def convergence(history: Sequence[Step]) -> Plot:
-    curves = []
+    lines = []
     for scale, stage in groupby(history, lambda step: step.scale):
         steps = list(stage)
         heights = [s.energy if s.reduced_chi2 is None else s.reduced_chi2 for s in steps]
-        curves.append(
-            (str(scale), np.array([1.0 * s.evaluations for s in steps]), np.array(heights))
+        lines.append(
+            Line(str(scale), np.array([1.0 * s.evaluations for s in steps]), np.array(heights))
         )
     has_data = all(step.reduced_chi2 is not None for step in history)
-    return Plot("χ² per pixel" if has_data else "Cost", "evaluations", curves)
+    return Plot("χ² per pixel" if has_data else "Cost", "evaluations", lines, logarithmic=True)
 
 
 def of_node(scheduler: Scheduler, name: str) -> list[Panel]:
@@ -49,6 +49,8 @@ def of_node(scheduler: Scheduler, name: str) -> list[Panel]:
         history = [step for fit in _available(scheduler, [name]) for step in fit.history]
         return [*of_node(scheduler, graph[name].inputs["cost"][0]), convergence(history)]
     value = scheduler.value(name)
+    if isinstance(value, Exhibit):
+        return value.panels(name)
     if isinstance(value, Image):
         return [Picture(name, value)]
     before = graph.upstream([name], gradient_sources)
@@ -65,6 +67,18 @@ def of_node(scheduler: Scheduler, name: str) -> list[Panel]:
     data = next(iter(_available(scheduler, giving(graph, Image, guides))), None)
     models = _available(scheduler, giving(graph, Image, after))[-1:]
     return [Picture(name, data, loops), *(Picture("Prediction", m) for m in models)]
+
+
+def overview(scheduler: Scheduler, fits: Mapping[str, Fit]) -> list[Panel]:
+    """Each final cost with the fits that led to it, then every exhibit that feeds nothing."""
+    graph, shown = scheduler.graph, list[Panel]()
+    for cost in final_costs(graph):
+        before = graph.upstream([cost])
+        own = [fit for name, fit in fits.items() if graph[name].inputs["cost"][0] in before]
+        shown += [*of_node(scheduler, cost), *(convergence(fit.history) for fit in own)]
+    for name in giving(graph, Exhibit, ends(graph)):
+        shown += of_node(scheduler, name)
+    return shown
 
 
 def _available(scheduler: Scheduler, names: Iterable[str]) -> list[Any]:

@@ -1,10 +1,10 @@
-"""Every node in the catalog is checked here. A new node type needs only a line in `samples`."""
+"""Every built-in node is checked here. A new node type needs only a line in `samples`."""
 
 from functools import cache
 
 import numpy as np
 import pytest
-from helpers import disc, text
+from helpers import assert_sound, assert_survives_saving, disc
 
 import bie
 from bie import catalog
@@ -12,8 +12,7 @@ from bie import nodes as n
 from bie.core.fields import Input, Param
 from bie.core.image import Image
 from bie.core.linear import Linear, Linearized, diagonal
-from bie.core.node import Node, Solver
-from bie.graph.scheduler import Scheduler
+from bie.core.node import Node
 from bie.testing import DerivativeError, check_node
 
 
@@ -71,26 +70,13 @@ def samples():
     )
 
 
-@pytest.mark.parametrize("id", catalog.node_types())
+@pytest.mark.parametrize("id", catalog.declared_in(n))
 def test_derivatives_of_every_node(id):
-    kind, graph = catalog.node_types()[id], samples()
-    names = [name for name, entry in graph.nodes.items() if entry.kind is kind]
-    assert names, f"{id} needs a sample"
-    assert kind.headline() and all(field.doc for field in kind.fields.values())
-    if issubclass(kind, Solver):
-        return
-    scheduler = Scheduler(graph)
-    checked = {port for name in names for port in check_node(kind, scheduler.arguments(name))}
-    owed = {key for key, port in kind.ports.items() if port.gradient}
-    assert checked == owed | {key for key, setting in kind.settings.items() if setting.can_vary}
+    assert_sound(catalog.node_types()[id], samples())
 
 
 def test_every_node_survives_save_and_load(tmp_path):
-    bie.save(tmp_path / "all.bie", samples())
-    loaded = bie.load(tmp_path / "all.bie")
-    assert text(loaded) == text(samples())
-    before, after = Scheduler(samples()), Scheduler(loaded)
-    assert all(before.key(name) == after.key(name) for name in loaded.nodes)
+    assert_survives_saving(samples(), tmp_path)
 
 
 def squaring(derivative):

@@ -1,0 +1,1 @@
+"""Attenuation that depends on energy."""
