@@ -149,12 +149,22 @@ class Coefficients(Setting):
 
     can_vary = True
 
-    def __init__(self, *, doc: str, auto: Callable[..., Numbers], role: Role = "plain") -> None:
+    def __init__(
+        self,
+        *,
+        doc: str,
+        auto: Callable[..., Numbers],
+        role: Role = "plain",
+        min: float = -math.inf,
+    ) -> None:
         super().__init__(doc=doc, auto=auto)
-        self.role = role
+        self.role, self.min = role, min
 
     def parse(self, raw: Any) -> Numbers:
-        return Numbers(_numbers(raw))
+        numbers = _numbers(raw)
+        if numbers.min() < self.min:
+            raise BieError(f"Each must be at least {self.min:g}, not {numbers.min():g}.")
+        return Numbers(numbers)
 
     def encode(self, value: Numbers) -> Any:
         return value.data.tolist()

@@ -45,6 +45,7 @@ class Cost:
     roughness: float = 0.0
     """For a prior: the evidence's best weight is the number of measured freedoms over this."""
     allows_corners: bool = False
+    is_on_image: bool = False
 
     def __float__(self) -> float:
         return self.energy + self.normaliser

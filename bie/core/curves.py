@@ -120,6 +120,17 @@ class Polygons(Curves):
         return [loop[:: int(way)] for loop, way in zip(loops, self.orientations, strict=True)]
 
 
+@dataclass(frozen=True, eq=False)
+class Traced(Polygons):
+    """Outlines found in data, with what first guesses from them need."""
+
+    detail: float = 0.0
+    """The spacing of control points that would follow them."""
+    pixel: float = 0.0
+    """The size of the data's pixels where the outlines are."""
+    density: float = 1.0
+
+
 @lru_cache(maxsize=16)
 def _sampling(layout: Layout, samples: int | None) -> tuple[Layout, Linear]:
     patches = np.array(layout.patches)

@@ -18,8 +18,8 @@ class Picture:
     title: str
     image: Image | None = None
     loops: Sequence[Array] = ()
-    signed: bool = False
-    """Whether zero is the middle of the colour scale, as for a residual."""
+    signed: float = 0.0
+    """If not 0, the noise in an image whose colour scale has zero in the middle."""
     scaled_like: "Picture | None" = None
 
     @property
@@ -42,7 +42,7 @@ class Picture:
         if low == high and np.isfinite(data).any():
             low, high = data[np.isfinite(data)].min(), data[np.isfinite(data)].max()
         if self.signed:
-            reach = float(max(-low, high, 3.0))
+            reach = float(max(-low, high, 3 * self.signed))
             return -reach, reach
         return float(low), float(high if high > low else low + 1)
 

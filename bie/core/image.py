@@ -12,8 +12,10 @@ from bie.numerics import pixels
 from bie.numerics.arrays import Array
 from bie.numerics.detect import edge_reach
 from bie.numerics.survey import Survey, survey
+from bie.numerics.symmetry import Line, mirror_line
 
 MAX_PIXELS = 80_000_000
+_PLAINLY_SYMMETRIC = 0.9
 
 
 def require_size(rows: int, columns: int) -> None:
@@ -57,6 +59,11 @@ class Grid:
     def from_pixels(self, points: Array) -> Array:
         corner, step = self._corner_and_step
         return points * step + corner
+
+    def coordinates(self) -> tuple[Array, Array]:
+        """x of the pixels' centres as a row, and y as a column."""
+        (left, _, _, top), (rows, columns), (dx, dy) = self.bounds, self.shape, self.spacing
+        return left + dx * np.arange(0.5, columns)[None], top - dy * np.arange(0.5, rows)[:, None]
 
     def halved(self) -> "Grid":
         """Pixels twice the size from the same top left corner. An odd size gains a margin."""
@@ -136,6 +143,17 @@ class Image(Value):
         return self.grid.pixel * edge_reach(self.data - survey.background, survey.objects.loops)
 
     @cached_property
+    def mirror_line(self) -> Line:
+        """Its axis of symmetry, in pixels. An upright one is preferred to one lying on its side."""
+        upright = mirror_line(self.data)
+        if upright.likeness > _PLAINLY_SYMMETRIC:
+            return upright
+        lying = mirror_line(np.array(self.data.T[:, ::-1]))
+        if 1 - lying.likeness > min(1 - _PLAINLY_SYMMETRIC, (1 - upright.likeness) / 4):
+            return upright
+        return lying._replace(tilt=lying.tilt + 90)
+
+    @cached_property
     def _halved(self) -> "Image":
         counts = np.ones(self.grid.shape) if self.counts is None else self.counts
         data, averaged = pixels.halve(np.array(self.data), counts)
@@ -143,6 +161,10 @@ class Image(Value):
 
     def binned(self, factor: int) -> "Image":
         return self if factor == 1 else self._halved.binned(factor // 2)
+
+    def at_most(self, side: int) -> "Image":
+        """Binned until no side is longer."""
+        return self if max(self.grid.shape) <= side else self._halved.at_most(side)
 
     def __str__(self) -> str:
         return str(self.grid)

@@ -26,17 +26,20 @@ class Linear:
     """A linear map J as a pair: `push` applies J to each row, `pull` its transpose.
 
     Neither may change its argument. Unless `takes_sparse`, `push` is only given dense batches.
+    A map that spreads every pixel may name a `sketch`: a sparser map, near enough to stand for
+    it in a curvature.
     """
 
-    __slots__ = ("_push", "pull", "takes_sparse")
+    __slots__ = ("_push", "pull", "sketch", "takes_sparse")
 
     def __init__(
         self,
         push: Callable[[Matrix], Matrix],
         pull: Callable[[Array], Array],
         takes_sparse: bool = False,
+        sketch: "Linear | None" = None,
     ) -> None:
-        self._push, self.pull, self.takes_sparse = push, pull, takes_sparse
+        self._push, self.pull, self.takes_sparse, self.sketch = push, pull, takes_sparse, sketch
 
     def push(self, batch: Matrix) -> Matrix:
         return self._push(batch if self.takes_sparse else dense(batch))
@@ -44,10 +47,19 @@ class Linear:
     def then(self, outer: "Linear") -> "Linear":
         if outer is identity:
             return self
+        is_sketched = self.sketch or outer.sketch
         return Linear(
             lambda batch: outer.push(self.push(batch)),
             lambda batch: self.pull(outer.pull(batch)),
             self.takes_sparse and outer.takes_sparse,
+            (self.sketch or self).then(outer.sketch or outer) if is_sketched else None,
+        )
+
+    def plus(self, other: "Linear") -> "Linear":
+        return Linear(
+            lambda batch: self.push(batch) + other.push(batch),
+            lambda batch: self.pull(batch) + other.pull(batch),
+            self.takes_sparse and other.takes_sparse,
         )
 
 
@@ -99,6 +111,17 @@ def _spread_and_project(
     return spread, project
 
 
+def each_image(
+    shape: tuple[int, ...], apply: Callable[[Array], Array], transposed: Callable[[Array], Array]
+) -> Linear:
+    """A map between images of one shape, from functions that take them one at a time."""
+
+    def batched(function: Callable[[Array], Array]) -> Callable[[Array], Array]:
+        return lambda batch: np.array([function(own.reshape(shape)).ravel() for own in batch])
+
+    return Linear(batched(apply), batched(transposed))
+
+
 def column(make: Callable[[], Array | float]) -> Linear:
     """The derivative of any value by one number."""
     spread, project = _spread_and_project(make)
@@ -109,6 +132,18 @@ def row(make: Callable[[], Array | float]) -> Linear:
     """The derivative of one number by any value: its gradient."""
     spread, project = _spread_and_project(make)
     return Linear(project, spread, takes_sparse=True)
+
+
+def stacked(makes: Sequence[Callable[[], Array]]) -> Linear:
+    """The derivative of any value by a few numbers. A push makes only the columns that it needs."""
+    parts = [column(make) for make in makes]
+
+    def push(batch: Array) -> Array:
+        needed = np.flatnonzero(batch.any(axis=0)).tolist() or [0]
+        first, *others = (parts[k].push(batch[:, k : k + 1]) for k in needed)
+        return np.asarray(sum(others, first))
+
+    return Linear(push, lambda batch: np.hstack([part.pull(batch) for part in parts]))
 
 
 def columns(make: Callable[[], Rows]) -> Linear:

@@ -10,17 +10,20 @@ from bie.core.curves import Curves
 from bie.core.image import Grid
 from bie.numerics.arrays import Array, Matrix
 
-Role = Literal["plain", "level", "field", "blur", "noise", "smoothing", "weight", "misfit"]
+Role = Literal[
+    "plain", "level", "field", "density", "blur", "noise", "smoothing", "weight", "misfit"
+]
 """How a fit treats a setting.
 
 level: enters the prediction linearly. Held while the outline is far off, which would dilute it.
 field: levels that each act smoothly on much of the image.
+density: levels on a coarse grid at the object, which its node gives as an image.
 blur, noise: widths that would soak up the misfit of a distant outline, so are found last.
 smoothing: raised in the coarse stages of a fit.
 weight: of a prior; chosen by the evidence.
 misfit: of a likelihood; how much less than its noise suggests it counts in that choice.
 
-A level, field, blur or weight that the user has not given is left to the fit.
+A level, field, density, blur or weight that the user has not given is left to the fit.
 """
 
 
@@ -87,6 +90,8 @@ class Evaluation(Protocol):
     def outlines(self) -> list[Curves]:
         """The outlines that images are made from."""
 
+    def value(self, node: str) -> Any: ...
+
     def gradient(self, refs: Sequence[Ref]) -> list[Array]: ...
 
     def curvatures(
@@ -113,6 +118,10 @@ class Model(Protocol):
     @property
     def held_blurs(self) -> Sequence[float]:
         """The widths of the blurs that are not among the variables."""
+
+    @property
+    def magnification(self) -> float | None:
+        """If the data are a projection of the outlines, how much larger it shows them."""
 
     def first_guesses(self) -> Values:
         """The automatic values of what an earlier run, not an earlier stage, found unasked."""

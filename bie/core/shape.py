@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bie.core.controls import ControlPoints
-from bie.core.curves import Curves, Layout, Polygons
+from bie.core.curves import Curves, Layout, Polygons, Traced
 from bie.core.linear import Linear, matrix
 from bie.numerics import bezier, bspline, polygon
 from bie.numerics.arrays import Array, Indices, Mask
@@ -37,6 +37,8 @@ class Shape(ControlPoints):
         layout, loops = outlines.layout, outlines.layout.split(outlines.data)
         corners = [np.flatnonzero(own) for own in layout.split(layout.corner_mask)]
         densities = [_points_needed(loop) / polygon.edge_lengths(loop).sum() for loop in loops]
+        if isinstance(curves, Traced):
+            densities = [max(own, 1 / curves.detail) for own in densities]
         for _ in range(4):
             parts = zip(layout.ids, loops, corners, densities, strict=True)
             shape = cls.along(
@@ -75,9 +77,8 @@ class Shape(ControlPoints):
             for id, vertices, corners, own in zip(layout.ids, *parts, strict=True)
         ]
 
-    def retraced(self, traces: Sequence[Trace], count: int | None = None) -> "Shape":
-        """Splines along `traces`. An outline stays as it is if it has locks, or would cross."""
-        new = self.along(traces, count)
+    def retraced(self, new: "Shape") -> "Shape":
+        """The new splines, except that an outline stays as it is if it has locks, or would cross."""
         locked = self.layout.per_point(self.layout.ids)[self.lock_mask]
         keep = np.isin(new.layout.ids, locked) | new.tangled_outlines
         if not keep.any():
@@ -110,6 +111,11 @@ class Shape(ControlPoints):
     def spacings(self) -> Array:
         """The length of curve from each point's joint to the next."""
         return np.add.reduceat(self.polygons.edge_lengths, self._first_vertices)
+
+    @property
+    def density(self) -> Array:
+        """Points per unit length, at each point."""
+        return 2 / (self.spacings + self.spacings[self.layout.neighbours[0]])
 
     @cached_property
     def crossing(self) -> Mask:

@@ -59,6 +59,12 @@ def live_sources(entry: Entry) -> Iterable[str]:
     return (source for sources in entry.live_inputs.values() for source in sources)
 
 
+def own_sources(entry: Entry) -> Iterable[str]:
+    """All but fallbacks, which hold a template's simulation."""
+    ports = entry.kind.ports
+    return (s for port, own in entry.inputs.items() if not ports[port].unless for s in own)
+
+
 def gradient_sources(entry: Entry) -> Iterable[str]:
     ports = entry.kind.ports
     return (s for port, own in entry.live_inputs.items() if ports[port].gradient for s in own)

@@ -1,11 +1,10 @@
 """Places nodes on the canvas so that wires run left to right."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 
 from bie.core.node import Node, Solver
-from bie.graph.document import Entry, Graph, Position, every_source
+from bie.graph.document import Graph, Position, every_source, own_sources
 
 NODE_WIDTH = 128.0
 _COLUMN = NODE_WIDTH + 40
@@ -22,18 +21,12 @@ def height(kind: type[Node]) -> float:
     return 66.0 + 23 * max(len(left_ports(kind)), 1 + issubclass(kind, Solver))
 
 
-def _without_fallbacks(entry: Entry) -> Iterator[str]:
-    for port, sources in entry.inputs.items():
-        if not entry.kind.ports[port].unless:
-            yield from sources
-
-
 def laid_out(graph: Graph, everything: bool = False) -> Graph:
     """The graph with a position for each node that has none, or for `everything`."""
     placed = {} if everything else {n: e.position for n, e in graph.nodes.items() if e.position}
     used = {wire.source for wire in graph.wires()}
-    main = graph.upstream((n for n in graph.nodes if n not in used), _without_fallbacks)
-    model = set(graph.upstream(graph.solvers() or main, _without_fallbacks))
+    main = graph.upstream((n for n in graph.nodes if n not in used), own_sources)
+    model = set(graph.upstream(graph.solvers() or main, own_sources))
     # Measures and a template's simulation get a band of their own, clear of the model's wires.
     for band in ([n for n in main if n in model], graph.upstream(graph.nodes, every_source)):
         top = max((y + height(graph[n].kind) + _GAP for n, (_, y) in placed.items()), default=0.0)
@@ -45,12 +38,10 @@ def _arranged(
     graph: Graph, names: list[str], top: float, placed: dict[str, Position]
 ) -> dict[str, Position]:
     members = set(names)
-    sources = {n: [s for s in _without_fallbacks(graph[n]) if s in members] for n in names}
+    sources = {n: [s for s in own_sources(graph[n]) if s in members] for n in names}
     columns: dict[str, int] = {}
     for name in names:
-        beside = [
-            round(placed[s][0] / _COLUMN) for s in _without_fallbacks(graph[name]) if s in placed
-        ]
+        beside = [round(placed[s][0] / _COLUMN) for s in own_sources(graph[name]) if s in placed]
         columns[name] = 1 + max(
             [*beside, *(columns[source] for source in sources[name])], default=-1
         )

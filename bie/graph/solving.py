@@ -13,6 +13,7 @@ from bie.core.fields import Shared
 from bie.core.image import Grid, Image
 from bie.core.model import FULL_SCALE, Fit, Ref, Scale, Step, Values, Variable
 from bie.core.node import Solver
+from bie.core.view import PARALLEL, Axis, Beam
 from bie.graph.document import Fitted, Graph, gradient_sources
 from bie.graph.program import Program
 from bie.graph.scheduler import Computed, Scheduler, blaming
@@ -51,6 +52,14 @@ class GraphModel:
         grids = [value.grid for value in constants if isinstance(value, Image)]
         return min(grids, key=lambda grid: grid.pixel, default=None)
 
+    @property
+    def magnification(self) -> float | None:
+        calls = self.program.calls
+        values = [v for call in calls for v in self._scheduler.arguments(call.name).values()]
+        if not any(isinstance(value, Axis) for value in values):
+            return None
+        return next((own for own in values if isinstance(own, Beam)), PARALLEL).magnification
+
     def first_guesses(self) -> Values:
         graph, arguments = self._scheduler.graph, self._scheduler.arguments
         refs = (v.ref for v in self.variables if v.fitted and v.ref not in self._kept)
@@ -63,18 +72,27 @@ class GraphModel:
 def _left_to_the_fit(graph: Graph, cost: str, solver: str) -> list[Ref]:
     """The automatic settings that a fit finds though no solver lists them."""
     before = graph.upstream([cost], gradient_sources)
-    moving = set(graph.downstream((ref.node for ref in graph[solver].vary), gradient_sources))
     roles = {
         Ref(name, key): setting.role
         for name in before
         for key, setting in graph[name].kind.settings.items()
-        if (name in moving or setting.role == "field")
-        and key not in graph[name].settings
+        if key not in graph[name].settings
         and key not in graph[name].inputs
         and Ref(name, key) not in graph.varied
     }
+    fields = [ref for ref, role in roles.items() if role in ("field", "density")]
+    densities = [ref for ref in fields if roles[ref] == "density"]
+    moving = graph.downstream((r.node for r in (*graph[solver].vary, *densities)), gradient_sources)
+    roles = {ref: role for ref, role in roles.items() if ref.node in moving or ref in fields}
     # Where the user has given every weight, the balance of data and priors is theirs.
-    found = ["level", "field", "blur", "weight", *["misfit"] * ("weight" in roles.values())]
+    found = [
+        "level",
+        "field",
+        "density",
+        "blur",
+        "weight",
+        *["misfit"] * ("weight" in roles.values()),
+    ]
     return [ref for ref, role in roles.items() if role in found]
 
 

@@ -68,7 +68,11 @@ class Tape:
     def curvatures(
         self, directions: Mapping[Ref, Matrix], terms: Sequence[str]
     ) -> dict[str, Matrix]:
-        counts, records = [rows.shape[0] for rows in directions.values()], self._feeding(terms)
+        counts = [rows.shape[0] for rows in directions.values()]
+        records = [
+            record._replace(maps=[(slot, own.sketch or own) for slot, own in record.maps])
+            for record in self._feeding(terms)
+        ]
         chunk = max(1, DENSE_LIMIT // max(flatten(v).size for v in self._slots.values()))
         large = {ref for ref, rows in directions.items() if rows.shape[0] > chunk}
         if large and self._turns_dense(large, records, terms):

@@ -10,7 +10,17 @@ from bie.gui import theme
 
 NODE_MIME = "application/x-bie-node"
 _ID = Qt.ItemDataRole.UserRole
-_FLOW = ("Data", "Geometry", "Transform", "Imaging", "Density", "Likelihood", "Prior", "Solver")
+_FLOW = (
+    "Data",
+    "Geometry",
+    "Transform",
+    "Imaging",
+    "Density",
+    "Radiography",
+    "Likelihood",
+    "Prior",
+    "Solver",
+)
 
 
 class _Tree(QTreeWidget):

@@ -18,7 +18,8 @@ from bie.core.node import Solver
 from bie.core.values import summary
 from bie.graph.document import Graph, gradient_sources
 from bie.graph.scheduler import NotReady, Scheduler
-from bie.results import findings, panels
+from bie.numerics.arrays import Array
+from bie.results import findings, overlay, panels
 
 Shades = NDArray[np.uint8]
 """An image as colour indices from 1 to 255, with 0 for a missing pixel."""
@@ -43,6 +44,8 @@ class Report:
     shades: Mapping[Picture, Shades] = field(default_factory=dict)
     shapes: Mapping[Ref, ControlPoints] = field(default_factory=dict)
     """The control points that may be dragged over the first panel."""
+    placements: Mapping[Ref, Array] = field(default_factory=dict)
+    """For each of them, the affine map to that panel."""
 
 
 def report(scheduler: Scheduler, viewed: str | None, running: Sequence[Step] = ()) -> Report:
@@ -72,7 +75,8 @@ def report(scheduler: Scheduler, viewed: str | None, running: Sequence[Step] = (
         for key, setting in graph[name].kind.settings.items()
         if isinstance(setting, Points) and pictures and pictures[0].loops and not running
     }
-    return Report(graph, states, viewed, shown, shades, shapes)
+    placements = {ref: overlay.placement(scheduler, ref.node) for ref in shapes}
+    return Report(graph, states, viewed, shown, shades, shapes, placements)
 
 
 def _state(scheduler: Scheduler, name: str) -> State:

@@ -11,6 +11,8 @@ from bie.core.controls import ControlPoints
 from bie.core.model import Ref
 from bie.gui import theme
 from bie.gui.session import Session
+from bie.numerics.arrays import Array
+from bie.results.overlay import placed
 
 _GRAB_PIXELS = 10
 
@@ -23,21 +25,28 @@ class Handles(pg.ScatterPlotItem):
         self.session = session
         self.setZValue(10)
         self._shapes: Mapping[Ref, ControlPoints] = {}
+        self._placements: Mapping[Ref, Array] = {}
         self._held: tuple[Ref, ControlPoints, Any] | None = None
 
-    def show_shapes(self, shapes: Mapping[Ref, ControlPoints]) -> None:
+    def show_shapes(
+        self, shapes: Mapping[Ref, ControlPoints], placements: Mapping[Ref, Array]
+    ) -> None:
         if self._held is None:
+            self._placements = placements
             self._draw(shapes)
 
     def _draw(self, shapes: Mapping[Ref, ControlPoints]) -> None:
         self._shapes = shapes
-        points = np.vstack([np.zeros((0, 2)), *(shape.data for shape in shapes.values())])
+        points = np.vstack([np.zeros((0, 2)), *map(self._seen, shapes)])
         self.setData(pos=points, size=8 if len(points) < 50 else 5)
+
+    def _seen(self, ref: Ref) -> Array:
+        return placed(self._shapes[ref].data, self._placements[ref])
 
     def _nearest(self, position: QPointF) -> tuple[Ref, int] | None:
         reach, nearest = _GRAB_PIXELS * self.getViewBox().viewPixelSize()[0], None
-        for ref, shape in self._shapes.items():
-            distances = np.hypot(*(shape.data - (position.x(), position.y())).T)
+        for ref in self._shapes:
+            distances = np.hypot(*(self._seen(ref) - (position.x(), position.y())).T)
             if distances.min() < reach:
                 reach, nearest = distances.min(), (ref, int(distances.argmin()))
         return nearest
@@ -63,7 +72,7 @@ class Handles(pg.ScatterPlotItem):
         event.accept()
         ref, shape, moving = self._held
         shift, points = event.pos() - event.buttonDownPos(), shape.data.copy()
-        points[moving] += shift.x(), shift.y()
+        points[moving] += np.linalg.solve(self._placements[ref][:2].T, (shift.x(), shift.y()))
         moved = shape.like(points)
         self._draw({**self._shapes, ref: moved})
         if event.isFinish():

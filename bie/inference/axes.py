@@ -8,6 +8,7 @@ from scipy import sparse
 from bie.core.controls import ControlPoints
 from bie.core.model import Variable
 from bie.core.values import flatten, unflatten
+from bie.inference import symmetric
 from bie.inference.posterior import Point
 from bie.numerics.arrays import Array, Mask, Matrix
 
@@ -33,6 +34,9 @@ class Axes:
         """The coordinates at a bound that the gradient presses on."""
         return np.where(gradient > 0, self.at <= self.lower, self.at >= self.upper)
 
+    def allowed(self, step: Array) -> Array:
+        return np.clip(step, self.lower - self.at, self.upper - self.at)
+
     def moved(self, step: Array) -> tuple[Any, Array]:
         """The value after as much of `step` as is allowed, and how much that is."""
         new = np.clip(self.at + step, self.lower, self.upper)
@@ -45,10 +49,14 @@ class WidthAxis(Axes):
     def __init__(self, variable: Variable, point: Point) -> None:
         super().__init__(variable, point)
         is_length = variable.role != "noise"
-        least = 0.01 * point.posterior.pixel if is_length else 0.1 * self.value
+        scale = point.posterior.magnification if variable.role == "blur" else is_length
+        least = 0.01 * scale * point.posterior.pixel if is_length else 0.1 * self.value
         self.lower = min(max(self.lower, least), self.upper)
-        self.upper = min(self.upper, max(2 * self.value, point.resolution * is_length, self.lower))
+        self.upper = min(self.upper, max(2 * self.value, point.resolution * scale, self.lower))
         self.rows = np.array([[0.5 / max(self.value, self.lower)]])
+
+    def allowed(self, step: Array) -> Array:
+        return np.clip(step, self.lower**2 - self.at**2, self.upper**2 - self.at**2)
 
     def moved(self, step: Array) -> tuple[Any, Array]:
         new = np.clip(np.sqrt(np.maximum(self.at**2 + step, 0)), self.lower, self.upper)
@@ -65,10 +73,19 @@ class PointAxes(Axes):
         # to sharpen itself with zigzags.
         slides = np.arange(len(self.points)) >= np.count_nonzero(~self.value.lock_mask)
         self.drag = (0.1 + slides) if point.scale.smoothing else 0.05 * slides
+        self._own = self.rows
+        if point.posterior.is_projection:
+            kept, self.rows = symmetric.tied(self.value, self.rows, self.points, slides)
+            self._own, self.points = self._own[kept], self.points[kept]
+            # Or what lies beyond the frame would use up every step's reach.
+            self.drag = self.drag[kept] + 0.003
         self.reach = 2 * point.resolution or 0.1 * float(np.ptp(self.value.data, axis=0).max())
 
     def blocked(self, gradient: Array) -> Mask:
         return np.zeros(len(gradient), np.bool_)
+
+    def allowed(self, step: Array) -> Array:
+        return step
 
     def moved(self, step: Array) -> tuple[Any, Array]:
         layout = self.value.layout
@@ -76,7 +93,7 @@ class PointAxes(Axes):
         furthest = np.maximum.reduceat(np.hypot(*shift.T), layout.offsets[:-1])
         shift *= layout.per_point(self.reach / np.maximum(furthest, self.reach))[:, None]
         new = self.value.stepped(shift)
-        return new, self.rows @ (new.data - self.value.data).ravel()
+        return new, self._own @ (new.data - self.value.data).ravel()
 
 
 def axes_of(variable: Variable, point: Point) -> Axes:

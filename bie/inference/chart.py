@@ -17,16 +17,22 @@ from bie.inference.posterior import Point
 from bie.numerics.arrays import Array, Mask, Matrix
 
 _MOST_DIRECT_PIXELS = 600
+_WIDE = ("field", "density")
 _FIELD_BUDGET = 1 << 17
 """The most pixels times coefficients for which a field's curvature is worked out in full."""
 
 
 class Chart:
-    """Flat coordinates for the `free` variables, with zero at `point`."""
+    """Flat coordinates for the `free` variables, with zero at `point`.
 
-    def __init__(self, point: Point, free: Sequence[Variable]) -> None:
+    Where the likelihoods' curvature is costly, it is taken from any `nearby` chart.
+    """
+
+    def __init__(
+        self, point: Point, free: Sequence[Variable], nearby: "Chart | None" = None
+    ) -> None:
         self.point = point
-        self.free = sorted(free, key=lambda variable: variable.role == "field")
+        self.free = sorted(free, key=lambda variable: variable.role in _WIDE)
         self.axes = {variable.ref: axes_of(variable, point) for variable in self.free}
         self.spans: dict[Ref, slice] = {}
         self.size = 0
@@ -36,6 +42,9 @@ class Chart:
         terms = point.evaluation.terms
         self.likelihoods = [name for name, cost in terms.items() if cost.comparisons]
         self.priors = [name for name in terms if name not in self.likelihoods]
+        self._borrowed: dict[str, Matrix] = {}
+        if nearby and nearby.spans == self.spans and point.posterior.is_costly:
+            self._borrowed = {name: nearby.curvatures[name] for name in self.likelihoods}
         self.is_matrix_free = any(
             isinstance(v.start, Image) and v.start.data.size > _MOST_DIRECT_PIXELS for v in free
         )
@@ -61,14 +70,18 @@ class Chart:
         if self.is_matrix_free:
             operators = {name: self._operator(name) for name in self.likelihoods}
             return evaluation.curvatures(directions, self.priors) | operators
+        if self._borrowed:
+            return evaluation.curvatures(directions, self.priors) | self._borrowed
         # Wide columns are costly, and being smooth they look the same when the image is binned.
         binning = self.point.scale.binning
         grid = self.point.posterior.grid if self.point.posterior.may_bin else None
         while grid and 2 * binning <= min(self.point.blur, min(grid.shape) / 16):
             binning *= 2
-        local = {v.ref: directions[v.ref] for v in self.free if v.role != "field"}
+        local = {v.ref: directions[v.ref] for v in self.free if v.role not in _WIDE}
         fields, for_fields = self.size - sum(rows.shape[0] for rows in local.values()), binning
         while grid and fields > 2 and prod(grid.shape) / for_fields**2 * fields > _FIELD_BUDGET:
+            if 4 * for_fields > self.point.coarsest_binning:
+                break
             for_fields *= 2
         whole = self._binned_curvatures(directions, for_fields)
         if for_fields == binning or not local:
@@ -135,6 +148,10 @@ class Chart:
     def worthwhile(self, tolerance: float) -> float:
         """The least gain in cost that counts, for a `tolerance` per coordinate."""
         return tolerance * max(self.size, 10) * self.point.excess
+
+    def allowed(self, step: Array) -> Array:
+        """A step clipped to the bounds."""
+        return np.concatenate([a.allowed(step[self.spans[ref]]) for ref, a in self.axes.items()])
 
     def moved(self, step: Array) -> tuple[Point | None, Array]:
         """The point after as much of `step` as is allowed, and how much that is.

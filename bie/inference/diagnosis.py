@@ -1,7 +1,5 @@
 """Tells a fit that has found its answer from one that has merely come to rest."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from bie.core.controls import ControlPoints
@@ -9,19 +7,18 @@ from bie.core.cost import Comparison
 from bie.core.model import Variable
 from bie.inference.chart import Chart
 from bie.inference.gauss_newton import inverse
-from bie.inference.posterior import Point
 
 _START = "Start it on the object, with x and y measured from the image's centre in its unit."
 _LEAST_CHI2 = 25
 
 
-def diagnosis(point: Point, free: Sequence[Variable]) -> str | None:
+def diagnosis(chart: Chart) -> str | None:
     """What is wrong and what to do about it, if anything."""
+    point, free = chart.point, chart.free
     outlines = point.evaluation.outlines
     comparisons = point.evaluation.cost.comparisons
     if not comparisons or not (outlines or any(map(_is_points, free))):
         return None
-    chart = Chart(point, free)
     seen = chart.diagonal(chart.likelihoods)
     for variable in filter(_is_points, free):
         if not seen[chart.spans[variable.ref]].any():

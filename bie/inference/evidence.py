@@ -53,5 +53,7 @@ class Evidence:
             touched = np.count_nonzero(self.chart.diagonal([ref.node]))
             measured = touched - self.prior_shares[ref.node].sum() - prior.unconstrained
             if touched and prior.roughness:
-                better[ref] = float(max(measured, 1.0) / prior.roughness)
+                # A section's left half only repeats the roughness of its right.
+                copies = 1 + (self.chart.point.posterior.is_projection and not prior.is_on_image)
+                better[ref] = float(copies * max(measured, 1.0) / prior.roughness)
         return better

@@ -12,6 +12,10 @@ from bie.inference.chart import Chart
 from bie.inference.posterior import Point
 from bie.numerics.arrays import Array
 
+_MOST_PINNED = 64
+_SMALL_GAIN = 0.03
+"""A step that gains this share of the cost has left the curvature much as it was."""
+
 
 def inverse(chart: Chart, damping: Array | float) -> Callable[[Array], Array]:
     """Multiplication by the inverse of the damped curvature. Blocked coordinates stay at zero."""
@@ -53,25 +57,46 @@ def descend(point: Point, free: Sequence[Variable], tolerance: float) -> Iterato
 
     The tolerance is a cost per coordinate.
     """
-    damping = 1e-3
+    damping, nearby = 1e-3, None
     while True:
-        chart = Chart(point, free)
+        chart = Chart(point, free, nearby)
         yield chart
         worthwhile = chart.worthwhile(tolerance)
         while True:
-            step = -inverse(chart, damping + chart.drag * (1 + 10 * damping))(chart.gradient)
+            solve = inverse(chart, damping + chart.drag * (1 + 10 * damping))
+            step = -solve(chart.gradient)
             if not _predicted_gain(chart, step) > worthwhile:
                 return
-            trial, taken = chart.moved(step)
+            trial, taken = chart.moved(_within_bounds(chart, solve, step))
             if trial is not None and trial.cost < point.cost:
                 break
             damping = max(damping * 8, 0.02)
         gain, point = point.cost - trial.cost, trial
         ratio = gain / max(_predicted_gain(chart, taken), 1e-300)
         damping = max(damping * (0.2 if ratio > 0.6 else 1 if ratio > 0.25 else 3), 1e-6)
+        nearby = chart if gain < _SMALL_GAIN * point.evaluation.cost.energy else None
         if gain < worthwhile and ratio > 0.25:
-            yield Chart(point, free)
+            yield Chart(point, free, nearby)
             return
+
+
+def _within_bounds(chart: Chart, solve: Callable[[Array], Array], free: Array) -> Array:
+    """Pin what would pass a bound, and let the rest make up for it. Clipping alone spoils a step."""
+    step = best = free
+    pinned = np.zeros(chart.size, np.bool_)
+    for _ in range(0 if chart.is_matrix_free else 6):
+        allowed = chart.allowed(step)
+        if best is free or _predicted_gain(chart, allowed) > _predicted_gain(chart, best):
+            best = allowed
+        passing = ~np.isclose(allowed, step, rtol=1e-6, atol=0) & ~pinned & ~chart.blocked
+        pinned |= passing
+        if not passing.any() or pinned.sum() > _MOST_PINNED:
+            break
+        units = np.zeros((chart.size, pinned.sum()))
+        units[pinned] = np.eye(pinned.sum())
+        responses = solve(units)
+        step = free + responses @ np.linalg.solve(responses[pinned], (allowed - free)[pinned])
+    return best
 
 
 def _predicted_gain(chart: Chart, step: Array) -> float:

@@ -5,6 +5,7 @@ import numpy as np
 from bie.core.controls import ControlPoints
 from bie.core.model import Variable
 from bie.core.shape import TRACE_SAMPLES, Shape
+from bie.inference import symmetric
 from bie.inference.axes import PointAxes
 from bie.inference.corners import Corners
 from bie.inference.evidence import Evidence
@@ -15,6 +16,7 @@ from bie.numerics.bending import Curvature
 _SMALLEST_RADIUS = 0.7
 """In pixels. An outline that shrinks below it is dropped."""
 _POINTS_PER_FREEDOM = 2.7
+_UNSEEN = 0.3
 _CLOSEST_POINTS = 1.5
 """In units of the stage's resolution."""
 
@@ -28,7 +30,9 @@ def revised(variable: Variable, evidence: Evidence, may_add_corners: bool) -> Sh
 
     def per_length(per_coordinate: Array) -> Array:
         per_point = np.bincount(axes.points, per_coordinate[span], len(shape.data))
-        return _per_length(shape, per_point.astype(float))
+        local = _per_length(shape, per_point.astype(float))
+        # Much of a section is unseen, and must not be remade so roughly that it comes into view.
+        return np.maximum(local, _UNSEEN * local.mean()) if point.posterior.is_projection else local
 
     priors = [point.evaluation.terms[n] for n in chart.priors if chart.diagonal([n])[span].any()]
     if any(prior.roughness for prior in priors) and chart.likelihoods and not chart.is_matrix_free:
@@ -52,7 +56,9 @@ def revised(variable: Variable, evidence: Evidence, may_add_corners: bool) -> Sh
     radii = shape.polygons.radii
     least = min(_SMALLEST_RADIUS * point.posterior.pixel, radii.max())
     kept = [trace for trace, radius in zip(traces, radii, strict=True) if radius >= least]
-    return shape.retraced(kept, variable.count)
+    if point.posterior.is_projection:
+        return symmetric.along(shape, kept, variable.count)
+    return shape.retraced(Shape.along(kept, variable.count))
 
 
 def evened(polygons: ControlPoints, resolution: float) -> ControlPoints:

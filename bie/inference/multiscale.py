@@ -11,7 +11,7 @@ from bie.core.controls import ControlPoints
 from bie.core.errors import BieError
 from bie.core.model import FULL_SCALE, Fit, Model, Scale, Step, Values, Variable
 from bie.core.shape import Shape
-from bie.inference import first_order, gauss_newton, mesh, notches, restart
+from bie.inference import first_order, gauss_newton, mesh, notches, restart, symmetric
 from bie.inference.chart import Chart
 from bie.inference.diagnosis import diagnosis
 from bie.inference.evidence import Evidence
@@ -44,7 +44,7 @@ def fit(
         if count >= max_steps:
             advice = "improve the start" if method == "gauss-newton" else "use gauss-newton"
             return Fit(step, False, f"Not converged in {count} steps. Raise max_steps or {advice}.")
-    if problem := diagnosis(search.point, search.free):
+    if problem := diagnosis(search.chart):
         return Fit(step, False, problem)
     return Fit(step, True, "Converged: further steps would be far smaller than the uncertainty.")
 
@@ -69,7 +69,8 @@ class _Search:
             if polygons.crossing.any():
                 x, y = polygons.data[polygons.crossing][0]
                 raise BieError(f"The starting outline crosses near ({x:.4g}, {y:.4g}).")
-        if not Chart(self.point, self.free).size:
+        self.chart = Chart(self.point, self.free)
+        if not self.chart.size:
             raise BieError("Nothing is free to move. Vary an outline or a number.")
 
     def _but(self, *roles: str) -> list[Variable]:
@@ -81,9 +82,12 @@ class _Search:
             binned = scales.binned() if schedule == "auto" else [FULL_SCALE]
             # An earlier fit's levels and blur were bent to suit whatever it held.
             self.start = {**self.start, **self.posterior.model.first_guesses()}
+            if self.posterior.is_projection:
+                shapes = {v.ref: symmetric.made(v.start, v.count) for v in self.shapes}
+                self.start = {**self.start, **shapes}
             self.point = self.posterior.at(self.start, binned[0])
-            levels = [v for v in self.free if v.role in ("level", "field")]
-            if levels and is_out_of_scale(self.point):
+            levels = [v for v in self.free if v.role in ("level", "field", "density")]
+            if levels and (self.posterior.is_projection or is_out_of_scale(self.point)):
                 *_, chart = islice(gauss_newton.descend(self.point, levels, _ROUGH), 4)
                 self.start, self.point = chart.point.values, chart.point
             if schedule == "smoothed":
@@ -91,10 +95,11 @@ class _Search:
             elif schedule == "auto" and (start_error or is_far(self.point)):
                 yield from self._stages(scales.smoothed(down_to=binned[0].binning))
             yield from self._stages(binned)
-            if schedule == "auto" and len(self.shapes) == 1:
+            if schedule == "auto" and len(self.shapes) == 1 and not self.posterior.is_projection:
                 yield from self._try_again(binned[-2:])
                 yield from self._try_notches()
-            yield from self._descend(self.free, _FINE)
+            if not (self.posterior.is_costly and self.chart.point is self.point):
+                yield from self._descend(self.free, _FINE)
         yield self.point.step()
 
     def _try_again(self, scales: Sequence[Scale]) -> Iterator[Step]:
@@ -123,7 +128,8 @@ class _Search:
         if not all(variable.fitted for variable in self.variables):
             return False
         *_, last = islice(gauss_newton.descend(self.point, self.free, _FINE), 3)
-        return self.point.cost - last.point.cost < last.worthwhile(10 * _FINE)
+        tolerance = _CLOSE if self.posterior.is_costly else _FINE
+        return self.point.cost - last.point.cost < last.worthwhile(10 * tolerance)
 
     def _stages(self, scales: Sequence[Scale]) -> Iterator[Step]:
         for scale in scales:
@@ -132,20 +138,24 @@ class _Search:
             if self.point.values is not self.start and not scale.smoothing:
                 starts.append(self.start)
             self.point = min((self.posterior.at(own, scale) for own in starts), key=_BY_CHI2)
-            has_outlines = bool(self.point.evaluation.outlines)
-            yield from self._rounds(is_first=has_outlines and scale is scales[0])
+            may_be_far = bool(self.point.evaluation.outlines)
+            if self.posterior.is_projection:  # an unknown density would bend a good outline
+                may_be_far = may_be_far and is_far(self.point)
+            yield from self._rounds(is_first=may_be_far and scale is scales[0])
 
     def _rounds(self, is_first: bool) -> Iterator[Step]:
         """Descend, then revise the weights and the points, until neither changes much."""
         scale = self.point.scale
         is_last = scale == FULL_SCALE
         # These would explain away the misfit of an outline that has yet to arrive.
-        far = self._but("level", "field", "blur", "noise") or self.free
+        far = self._but("level", "field", "density", "blur", "noise") or self.free
         near = far if scale.smoothing else self.free if is_last else self._but("noise")
         free = far if is_first else near
         # Each stage may find more detail than the last, but not under a prior that forbids it.
         old, is_near = self.point.values, not is_first and not scale.smoothing
-        eased = {v.ref: min(old[v.ref], self.start[v.ref]) for v in self.weights}
+        terms = self.point.evaluation.terms
+        refs = [v.ref for v in self.weights if not terms[v.ref.node].is_on_image]
+        eased = {ref: min(old[ref], self.start[ref]) for ref in refs}
         self.point = self.point.changed(
             {**eased, **better_misfits(self.point, self.misfits, is_near)}
         )
@@ -162,11 +172,14 @@ class _Search:
             settled = all(
                 _is_close(new, self.point.values[ref], is_last) for ref, new in changes.items()
             )
+            is_done = arrived and settled and free is near
+            if is_done and self.posterior.is_costly:
+                return  # new points would need new curvatures to recover what this has found
             for ref in () if is_last else self.polygons:
                 changes[ref] = mesh.evened(self.point.values[ref], self.point.resolution)
             revised = self.point.changed(changes)
             self.point = self.point if revised.is_tangled else revised
-            if arrived and settled and free is near:
+            if is_done:
                 return
             free = near if arrived or not is_opening else free
 
@@ -174,7 +187,7 @@ class _Search:
         self, free: Sequence[Variable], tolerance: float, most: int | None = None
     ) -> Generator[Step, None, tuple[Chart, bool]]:
         for count, chart in enumerate(self.descend(self.point, free, tolerance)):
-            self.point = chart.point
+            self.chart, self.point = chart, chart.point
             yield self.point.step()
             if count == most:
                 return chart, False

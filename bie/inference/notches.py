@@ -35,10 +35,10 @@ def notched(point: Point, variable: Variable) -> Values | None:
         if depths.min() < _WIDEST_GAP and depths.max() > _WIDTH:
             half_width = np.clip(0.6 * len(places) / depths.max(), _WIDTH, 10) * pixel
             mouth = places[depths < depths.min() + _WIDTH].mean(axis=0)
-            traces = shape.traces(2 / (shape.spacings + shape.spacings[shape.layout.neighbours[0]]))
+            traces = shape.traces(shape.density)
             nearest = np.argmin([np.hypot(*(own.vertices - mouth).T).min() for own in traces])
             traces[nearest] = _cut(traces[nearest], mouth, places[depths.argmax()], half_width)
-            return {variable.ref: shape.retraced(traces, variable.count)}
+            return {variable.ref: shape.retraced(Shape.along(traces, variable.count))}
     return None
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 
 from bie.core.image import Image
 from bie.core.model import Evaluation, Model, Scale, Step, Values
@@ -11,8 +12,13 @@ class Posterior:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.grid = model.grid
-        self.pixel = self.grid.pixel if self.grid else 0.0
+        self.is_projection = model.magnification is not None
+        self.magnification = model.magnification or 1.0
+        self.pixel = self.grid.pixel / self.magnification if self.grid else 0.0
+        """A pixel's size where the outlines are."""
         self.may_bin = not any(isinstance(v.start, Image) for v in model.variables)
+        self.is_costly = any(v.role == "density" for v in model.variables)
+        """Whether one curvature takes as long as several steps."""
         self.evaluations = 0
 
     def at(self, values: Values, scale: Scale) -> "Point":
@@ -52,8 +58,16 @@ class Point:
     def blur(self) -> float:
         """The narrowest blur in the model, in pixels."""
         model = self.posterior.model
+        pixel = self.posterior.pixel * self.posterior.magnification
         free = [self.values[v.ref] for v in model.variables if v.role == "blur"]
-        return min([*free, *model.held_blurs], default=0.0) / (self.posterior.pixel or 1.0)
+        return min([*free, *model.held_blurs], default=0.0) / (pixel or 1.0)
+
+    @property
+    def coarsest_binning(self) -> float:
+        """The spacing of the finest density's grid in pixels, if there is one."""
+        nodes = [v.ref.node for v in self.posterior.model.variables if v.role == "density"]
+        spacing = min((self.evaluation.value(node).grid.pixel for node in nodes), default=inf)
+        return spacing / self.posterior.pixel if self.posterior.pixel else inf
 
     @cached_property
     def is_tangled(self) -> bool:

@@ -30,9 +30,10 @@ class Schedule:
             radius = min(own.polygons.radii.min() for own in outlines) / self._pixel
             self._radius = min(radius, min(grid.shape) / 2)
         self._may_bin = start.posterior.may_bin
+        self._coarsest = min(self._radius / 4, start.coarsest_binning) * self._may_bin
 
     def binned(self) -> list[Scale]:
-        return [Scale(power) for power in _halvings(self._radius / 4 * self._may_bin)]
+        return [Scale(power) for power in _halvings(self._coarsest)]
 
     def smoothed(self, down_to: float = 1.0) -> list[Scale]:
         if not self._radius:

@@ -1,7 +1,8 @@
 """Image files. Values are never rescaled or clipped."""
 
+import io
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,8 +10,10 @@ import numpy as np
 
 from bie.core.errors import BieError
 from bie.core.image import Grid, Image, require_size
+from bie.io.matrices import read_matrix
 from bie.numerics.arrays import Array
 
+STACKS = ("one", "mean")
 CHANNELS = ("auto", "red", "green", "blue", "mean")
 _PRINT_DPI = (72, 96, 100, 150, 200, 300, 600, 1200)
 
@@ -21,19 +24,31 @@ class _Stored(NamedTuple):
     unit: str = "px"
 
 
-def read_image(path: Path, channel: str = "auto", frame: int | None = None) -> Image:
+Chooser = Callable[[int], Sequence[int]]
+"""Which frames to read, of so many."""
+
+
+def read_image(
+    path: Path, channel: str = "auto", frame: int | None = None, stack: str = "one"
+) -> Image:
+    """With `stack` "mean" and no `frame`, the mean of all frames."""
     reader = _READERS.get(path.suffix.lower())
     try:
         if reader is None:
             raise BieError(f"Expected one of {', '.join(_READERS)}.")
         if not path.stat().st_size:
             raise BieError("The file is empty.")
-        stored = reader(path, frame)
-        data = _grey(np.asarray(stored.pixels), channel)
+        is_mean = stack == "mean" and frame is None
+        frames = reader(path, lambda count: range(count) if is_mean else [_choose(frame, count)])
+        first = next(frames)
+        data, count = _grey(np.asarray(first.pixels), channel), 1
+        for count, other in enumerate(frames, 2):  # noqa: B007 (counts them)
+            data = data + _grey(np.asarray(other.pixels), channel)
     except Exception as error:  # each library has its own ways of saying "damaged"
         reason = str(error) if isinstance(error, BieError) else f"{error}. Is it damaged?"
         raise BieError(f"Cannot read {path}: {reason}") from error
-    return Image(data, Grid((data.shape[0], data.shape[1]), stored.spacing, stored.unit))
+    grid = Grid((data.shape[0], data.shape[1]), first.spacing, first.unit)
+    return Image(data / count if count > 1 else data, grid)
 
 
 def _grey(pixels: Any, channel: str) -> Array:
@@ -62,7 +77,7 @@ def _choose(frame: int | None, count: int) -> int:
     return frame or 0
 
 
-def _tiff(path: Path, frame: int | None) -> _Stored:
+def _tiff(path: Path, chosen: Chooser) -> Iterator[_Stored]:
     import tifffile
 
     with tifffile.TiffFile(path) as file:
@@ -72,12 +87,12 @@ def _tiff(path: Path, frame: int | None) -> _Stored:
         # Several samples a pixel that are neither colours nor alpha are a stack on one page.
         is_stack = page.photometric < tifffile.PHOTOMETRIC.RGB and not any(page.extrasamples)
         planes = page.samplesperpixel if is_stack else 1
-        index, plane = divmod(_choose(frame, len(pages) * planes), planes)
-        if (chosen := pages[index]) is None:
-            raise BieError("That frame is missing from the file.")
-        pixels = np.moveaxis(chosen.asarray(), 0, -1) if page.axes == "SYX" else chosen.asarray()
-        pixels = pixels[..., plane] if planes > 1 else pixels
-        return _Stored(pixels, *_tiff_calibration(file, page))
+        for frame in chosen(len(pages) * planes):
+            if (own := pages[frame // planes]) is None:
+                raise BieError("That frame is missing from the file.")
+            pixels = np.moveaxis(own.asarray(), 0, -1) if page.axes == "SYX" else own.asarray()
+            pixels = pixels[..., frame % planes] if planes > 1 else pixels
+            yield _Stored(pixels, *_tiff_calibration(file, page))
 
 
 def _tiff_calibration(file: Any, page: Any) -> tuple[tuple[float, float], str]:
@@ -100,11 +115,11 @@ def _tiff_calibration(file: Any, page: Any) -> tuple[tuple[float, float], str]:
     return (1 / across, 1 / down), unit
 
 
-def _picture(path: Path, frame: int | None) -> _Stored:
+def _picture(path: Path, chosen: Chooser) -> Iterator[_Stored]:
     import PIL.Image
     import PIL.ImageOps
 
-    _choose(frame, 1)
+    chosen(1)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", PIL.Image.DecompressionBombWarning)  # our limit is lower
         picture = PIL.Image.open(path, formats=["PNG", "JPEG", "BMP"])
@@ -113,24 +128,49 @@ def _picture(path: Path, frame: int | None) -> _Stored:
         if picture.format == "PNG" and picture.mode in ("RGB", "RGBA"):
             import imagecodecs  # Pillow would cut 16-bit colour to 8 bits
 
-            return _Stored(imagecodecs.png_decode(path.read_bytes()))
-        upright = PIL.ImageOps.exif_transpose(picture)
-        return _Stored(upright.convert("RGBA") if upright.mode in ("P", "CMYK") else upright)
+            yield _Stored(imagecodecs.png_decode(path.read_bytes()))
+        else:
+            upright = PIL.ImageOps.exif_transpose(picture)
+            yield _Stored(upright.convert("RGBA") if upright.mode in ("P", "CMYK") else upright)
 
 
-def _numpy(path: Path, frame: int | None) -> _Stored:
+def _numpy(path: Path, chosen: Chooser) -> Iterator[_Stored]:
     array = np.load(path, mmap_mode="r", allow_pickle=False).squeeze()
+    array = array[None] if array.ndim == 1 else array  # a profile
     if array.ndim not in (2, 3):
         raise BieError(f"It holds an array of shape {array.shape}, not an image.")
     if array.ndim == 2 or array.shape[2] in (3, 4):
         array = array[None]
     require_size(*array.shape[1:3])
-    return _Stored(np.array(array[_choose(frame, len(array))]))
+    for index in chosen(len(array)):
+        yield _Stored(np.array(array[index]))
 
 
-_READERS: dict[str, Callable[[Path, int | None], _Stored]] = {
+def _text(path: Path, chosen: Chooser) -> Iterator[_Stored]:
+    chosen(1)
+    yield _Stored(read_matrix(path))
+
+
+_READERS: dict[str, Callable[[Path, Chooser], Iterator[_Stored]]] = {
     **dict.fromkeys([".tif", ".tiff"], _tiff),
     **dict.fromkeys([".png", ".jpg", ".jpeg", ".bmp"], _picture),
     ".npy": _numpy,
+    **dict.fromkeys([".txt", ".csv", ".tsv", ".dat", ".gz", ".bz2", ".xz"], _text),
 }
 SUFFIXES = tuple(_READERS)
+PATTERNS = " ".join(f"*{suffix}" for suffix in SUFFIXES)
+
+
+def tiff_bytes(image: Image) -> bytes:
+    """As float32, with the pixel size where ImageJ reads it."""
+    import tifffile
+
+    content, (dx, dy), unit = io.BytesIO(), image.grid.spacing, image.grid.unit
+    name = {"px": "pixel", "µm": "micron"}.get(
+        unit, unit if unit.isascii() and unit.isalnum() else "unit"
+    )
+    pixels = image.data.astype(np.float32)
+    tifffile.imwrite(
+        content, pixels, imagej=True, resolution=(1 / dx, 1 / dy), metadata={"unit": name}
+    )
+    return content.getvalue()

@@ -7,7 +7,6 @@ import numpy as np
 
 from bie.core.curves import Polygons
 from bie.core.errors import BieError
-from bie.core.image import Grid
 from bie.io.tables import Table
 from bie.numerics import polygon
 from bie.numerics.arrays import Array
@@ -28,9 +27,10 @@ def read_outlines(path: Path, unit: str) -> Polygons:
     return Polygons.of(loops, unit)
 
 
-def outlines_csv(loops: Sequence[Array], grid: Grid | None) -> str:
-    lines = ["outline,x,y" + ",column,row" * (grid is not None)]
+def outlines_csv(loops: Sequence[Array], places: Sequence[Array] | None) -> str:
+    """`places` are the same points as columns and rows of an image."""
+    lines = ["outline,x,y" + ",column,row" * (places is not None)]
     for number, loop in enumerate(loops):
-        table = loop if grid is None else np.hstack([loop, grid.to_pixels(loop) - 0.5])
+        table = loop if places is None else np.hstack([loop, places[number]])
         lines += [",".join(map(str, [number, *row])) for row in table.tolist()]
     return "\n".join(lines) + "\n"

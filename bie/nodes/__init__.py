@@ -1,6 +1,10 @@
 """The built-in nodes. In a script: `from bie import nodes as n`."""
 
+from bie.nodes.abel import Abel, SolidAbel
 from bie.nodes.arithmetic import Add, Function, Multiply, Rescale
+from bie.nodes.axes import Asymmetry, Axis, Beam, Halves
+from bie.nodes.blurs import GaussianSum, KernelBlur, Scatter, SourceBlur
+from bie.nodes.calibration import FlatField, Noise
 from bie.nodes.costs import CostNode, Sum
 from bie.nodes.data import LoadImage, Parameter, PixelGrid, Simulate, StartOutline
 from bie.nodes.density import Levels, PixelImage, Regions, SmoothField
@@ -8,7 +12,7 @@ from bie.nodes.image_priors import SmoothnessPrior, TotalVariationPrior
 from bie.nodes.imaging import Blur, Rasterize
 from bie.nodes.likelihoods import GaussianLikelihood, PoissonLikelihood, RobustLikelihood
 from bie.nodes.masks import Mask, MaskOthers, MaskSpots
-from bie.nodes.measures import Area, Distance, Perimeter
+from bie.nodes.measures import Area, Distance, Perimeter, Volume
 from bie.nodes.outlines import Bezier, Polygon, Spline
 from bie.nodes.primitives import Circle, Ellipse, Rectangle
 from bie.nodes.priors import (
@@ -19,7 +23,17 @@ from bie.nodes.priors import (
     KinkyPrior,
     LengthPrior,
 )
-from bie.nodes.solvers import Optimizer
+from bie.nodes.radiography import Attenuate, BeamProfile, Collimator, Detector
+from bie.nodes.registration import Bin, Margin, Register
+from bie.nodes.sections import (
+    DensityField,
+    DensityMap,
+    HalfSection,
+    RadialProfile,
+    SectionGrid,
+    StartSection,
+)
+from bie.nodes.solvers import Inversion, Optimizer
 from bie.nodes.transforms import (
     ClipToFrame,
     Combine,
@@ -30,33 +44,53 @@ from bie.nodes.transforms import (
     ToPolygon,
     Warp,
 )
+from bie.nodes.veil import Veil
 
 __all__ = [
+    "Abel",
     "Add",
     "Area",
     "AreaPrior",
+    "Asymmetry",
+    "Attenuate",
+    "Axis",
+    "Beam",
+    "BeamProfile",
     "Bezier",
+    "Bin",
     "Blur",
     "Circle",
     "ClipToFrame",
+    "Collimator",
     "Combine",
     "CostNode",
     "CurvaturePrior",
+    "DensityField",
+    "DensityMap",
+    "Detector",
     "Distance",
     "DistancePrior",
     "Ellipse",
+    "FlatField",
     "Function",
     "GaussianLikelihood",
     "GaussianPrior",
+    "GaussianSum",
+    "HalfSection",
+    "Halves",
+    "KernelBlur",
     "KinkyPrior",
     "LengthPrior",
     "Levels",
     "LoadImage",
+    "Margin",
     "Mask",
     "MaskOthers",
     "MaskSpots",
     "Mirror",
     "Multiply",
+    "Noise",
+    "Inversion",
     "Optimizer",
     "Parameter",
     "Perimeter",
@@ -65,20 +99,29 @@ __all__ = [
     "Place",
     "PoissonLikelihood",
     "Polygon",
+    "RadialProfile",
     "Rasterize",
     "Rectangle",
     "Refine",
     "Regions",
+    "Register",
     "Resample",
     "Rescale",
     "RobustLikelihood",
+    "Scatter",
+    "SectionGrid",
     "Simulate",
     "SmoothField",
     "SmoothnessPrior",
+    "SolidAbel",
+    "SourceBlur",
     "Spline",
     "StartOutline",
+    "StartSection",
     "Sum",
     "ToPolygon",
     "TotalVariationPrior",
+    "Veil",
+    "Volume",
     "Warp",
 ]

@@ -17,17 +17,18 @@ from bie.numerics import detect
 
 
 class LoadImage(Node, id="data.image"):
-    """An image from a TIFF, PNG, JPEG, BMP or NumPy file.
+    """An image from a TIFF, PNG, JPEG, BMP, NumPy or text file.
 
     Its centre is the origin, with x right and y up. Values are kept as they are. Pixels that are
     NaN, infinite or transparent carry no weight.
     """
 
-    file = File(" ".join(f"*{suffix}" for suffix in images.SUFFIXES), doc="The file to read.")
+    file = File(images.PATTERNS, doc="The file to read.")
     pixel_size = Number(positive=True, doc="Else the file's calibration, else 1.")
     unit = Text(doc="The name of the unit of length, such as µm.")
     channel = Choice(*images.CHANNELS, doc="Which colour to use, if they differ.")
     frame = Count(min=0, doc="Which image of a stack, counting from 0.")
+    stack = Choice(*images.STACKS, doc="With no frame set: insist on one image, or average all.")
     array = Pixels(doc="Pixels kept in the graph itself, used while no file is set.")
     fallback = Input(
         Image, gradient=False, unless=("file", "array"), doc="Used while no file is set."
@@ -41,10 +42,11 @@ class LoadImage(Node, id="data.image"):
         unit: str | None,
         channel: str,
         frame: int | None,
+        stack: str,
         array: Image | None,
         fallback: Image,
     ) -> Image:
-        image = images.read_image(file, channel, frame) if file else array or fallback
+        image = images.read_image(file, channel, frame, stack) if file else array or fallback
         if not np.isfinite(image.data).any():
             raise BieError(f"{file or 'The image'} has no finite values.")
         grid = image.grid

@@ -140,8 +140,20 @@ class Regions(Node, id="density.regions"):
         return Linearized(Image(image, like.grid), **partials)
 
 
-def _field_bases(grid: Grid, basis: str, size: int) -> list[Array]:
-    return [field.basis(t, size, basis == "polynomial") for t in grid.fractions()]
+def smooth_field(grid: Grid, basis: str, coefficients: Numbers) -> Linearized[Image]:
+    side = round(coefficients.data.size**0.5)
+    if side**2 != coefficients.data.size:
+        raise BieError(f"{coefficients.data.size} coefficients do not make a square.")
+    down, across = (field.basis(t, side, basis == "polynomial") for t in grid.fractions())
+
+    def push(batch: Array) -> Array:
+        return field.spread(batch.reshape(-1, side, side), down, across).reshape(len(batch), -1)
+
+    def pull(batch: Array) -> Array:
+        return (down.T @ (batch.reshape(-1, *grid.shape) @ across)).reshape(len(batch), -1)
+
+    values = push(coefficients.data.reshape(1, -1)).reshape(grid.shape)
+    return Linearized(Image(values, grid), coefficients=Linear(push, pull))
 
 
 def _background(like: Image, basis: str, size: int) -> Numbers:
@@ -171,19 +183,7 @@ class SmoothField(Node, id="density.field", symbol="P"):
 
     @staticmethod
     def evaluate(like: Image, basis: str, size: int, coefficients: Numbers) -> Linearized[Image]:
-        side = round(coefficients.data.size**0.5)
-        if side**2 != coefficients.data.size:
-            raise BieError(f"{coefficients.data.size} coefficients do not make a square.")
-        down, across = _field_bases(like.grid, basis, side)
-
-        def push(batch: Array) -> Array:
-            return field.spread(batch.reshape(-1, side, side), down, across).reshape(len(batch), -1)
-
-        def pull(batch: Array) -> Array:
-            return (down.T @ (batch.reshape(-1, *like.grid.shape) @ across)).reshape(len(batch), -1)
-
-        values = push(coefficients.data.reshape(1, -1)).reshape(like.grid.shape)
-        return Linearized(Image(values, like.grid), coefficients=Linear(push, pull))
+        return smooth_field(like.grid, basis, coefficients)
 
 
 def _first_pixels(start: Image, lower: float | None, upper: float | None) -> Image:

@@ -36,7 +36,7 @@ def _steps(image: Image) -> Array:
 
 
 def _first_weight(image: Image, power: int) -> float:
-    step = float(np.abs(_steps(image)).mean())
+    step = float(np.abs(_steps(image)).mean()) or 0.01 * abs(float(image.data.mean()))
     return step**-power if step else 1e-30
 
 
@@ -51,7 +51,7 @@ class SmoothnessPrior(CostNode, id="prior.smoothness", symbol="Π"):
         steps, differences = _steps(image), _differences(image.grid.shape)
         squares = float(np.sum(steps**2))
         return Linearized(
-            Cost(weight * squares / 2, unconstrained=1, roughness=squares),
+            Cost(weight * squares / 2, unconstrained=1, roughness=squares, is_on_image=True),
             image=differences.then(row(lambda: weight * steps)),
             weight=column(lambda: squares / 2),
         ).with_curvature(image=differences.then(diagonal(lambda: sqrt(weight))))
@@ -74,7 +74,12 @@ class TotalVariationPrior(
         sizes = np.hypot(*steps)
         costs = np.hypot(weight * sizes, _ROUNDING)
         return Linearized(
-            Cost(float(np.sum(costs - _ROUNDING)), unconstrained=1, roughness=float(sizes.sum())),
+            Cost(
+                float(np.sum(costs - _ROUNDING)),
+                unconstrained=1,
+                roughness=float(sizes.sum()),
+                is_on_image=True,
+            ),
             image=differences.then(row(lambda: weight**2 * steps / costs)),
             weight=column(lambda: np.sum(weight * sizes**2 / costs)),
         ).with_curvature(

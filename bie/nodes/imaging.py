@@ -13,7 +13,7 @@ from bie.numerics.arrays import Array, Matrix
 from bie.numerics.raster import Raster
 
 
-def _blurred(data: Array, grid: Grid, sigma: float) -> tuple[Array, Linear, Linear]:
+def blurred(data: Array, grid: Grid, sigma: float) -> tuple[Array, Linear, Linear]:
     """A Gaussian blur, with its derivatives by the image and by sigma."""
     dx, dy = grid.spacing
     if sigma > 10 * max(dy * grid.shape[0], dx * grid.shape[1]):
@@ -28,8 +28,8 @@ def _blurred(data: Array, grid: Grid, sigma: float) -> tuple[Array, Linear, Line
         slope += blur.convolve(data, down.weights, across.slopes / dx)
         return slope
 
-    blurred = blur.convolve(data, down.weights, across.weights)
-    return blurred, Linear(apply, apply, takes_sparse=True), column(by_sigma)
+    smooth = blur.convolve(data, down.weights, across.weights)
+    return smooth, Linear(apply, apply, takes_sparse=True), column(by_sigma)
 
 
 def drawn(
@@ -45,7 +45,7 @@ def drawn(
     by_points = columns(lambda: raster.jacobian(weights, before, scale))
     if not smoothing:
         return coverage, {"polygons": by_points}, identity
-    smooth, smoother, by_width = _blurred(coverage, grid, smoothing)
+    smooth, smoother, by_width = blurred(coverage, grid, smoothing)
     return smooth, {"polygons": by_points.then(smoother), "smoothing": by_width}, smoother
 
 
@@ -106,5 +106,5 @@ class Blur(Node, id="imaging.blur"):
     def evaluate(
         image: Image, start: Image | None, sigma: float, upper: float | None
     ) -> Linearized[Image]:
-        blurred, by_image, by_sigma = _blurred(image.data, image.grid, sigma)
-        return Linearized(image.like(blurred), image=by_image, sigma=by_sigma)
+        smooth, by_image, by_sigma = blurred(image.data, image.grid, sigma)
+        return Linearized(image.like(smooth), image=by_image, sigma=by_sigma)

@@ -1,5 +1,6 @@
 """Likelihoods Φ: how badly a prediction fits data. Pixels that are NaN in the data are left out."""
 
+from functools import lru_cache
 from math import lgamma, log, pi, sqrt
 
 import numpy as np
@@ -40,6 +41,18 @@ def _noise(data: Image, sigma_image: Image | None = None) -> float:
 def _weights(prediction: Image, data: Image) -> Array:
     prediction.grid.require_same(data.grid)
     return np.ones(data.grid.shape) if data.counts is None else data.counts
+
+
+@lru_cache(maxsize=6)
+def _precisions(data: Image, sigmas: Image | None) -> tuple[Array, int, float]:
+    """Each pixel's weight; how many have any; and the sum of their log σ."""
+    weights, spread = _weights(data, data), 0.0
+    if sigmas is not None:
+        data.grid.require_same(sigmas.grid)
+        own = np.where(sigmas.filled > 0, sigmas.filled, np.inf)
+        weights = weights / own**2
+        spread = float(np.log(own[weights > 0]).sum())
+    return weights, int(np.count_nonzero(weights)), spread
 
 
 def _finite(energy: float) -> float:
@@ -83,33 +96,24 @@ class GaussianLikelihood(Likelihood, id="likelihood.gaussian", symbol="Φ"):
     def evaluate(
         prediction: Image, data: Image, sigma_image: Image | None, sigma: float, misfit: float
     ) -> Linearized[Cost]:
-        variance, spread = misfit * sigma**2, 0.0
-        weights: Array | float = 1.0
-        own: Array | float = 1.0
-        if data.counts is None and sigma_image is None:
-            prediction.grid.require_same(data.grid)
-            count, (squares, slope) = (
-                data.data.size,
-                pixels.misfit(prediction.data, data.data, 1 / variance),
-            )
-        else:
-            weights = _weights(prediction, data)
-            if sigma_image is not None:
-                data.grid.require_same(sigma_image.grid)
-                own = np.where(sigma_image.filled > 0, sigma_image.filled, np.inf)
-                weights = weights / own**2
-                spread = float(np.log(own[weights > 0]).sum())
-            difference = np.where(weights > 0, prediction.data - data.filled, 0)
-            count, slope = int(np.count_nonzero(weights)), difference * weights / variance
-            squares = pixels.dot(slope.ravel(), difference.ravel())
-        comparison = Comparison(
-            data, prediction, lambda: sigma * own, squares * misfit, count, misfit
-        )
+        prediction.grid.require_same(data.grid)
+        variance, count, spread, weights = misfit * sigma**2, data.data.size, 0.0, None
+        if data.counts is not None or sigma_image is not None:
+            weights, count, spread = _precisions(data, sigma_image)
+        squares, slope = pixels.misfit(prediction.data, data.data, 1 / variance, weights)
+
+        def sigmas() -> Array | float:
+            own = 1.0 if sigma_image is None else sigma_image.filled
+            return sigma * np.where(own > 0, own, np.inf)
+
+        comparison = Comparison(data, prediction, sigmas, squares * misfit, count, misfit)
         cost = Cost(
             _finite(squares / 2), count * log(2 * pi * variance) / 2 + spread, (comparison,)
         )
         result = Linearized(cost, prediction=row(lambda: slope))
-        result.with_curvature(prediction=diagonal(lambda: np.sqrt(weights / variance)))
+        result.with_curvature(
+            prediction=diagonal(lambda: np.sqrt((1 if weights is None else weights) / variance))
+        )
         return _with_noise_slopes(
             result, (count - squares) / 2, count, sigma=(sigma, 2), misfit=(misfit, 1)
         )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from bie.core.curves import Curves
+from bie.core.errors import BieError
 from bie.core.fields import Choice, Input
 from bie.core.linear import Linear, Linearized, matrix, row
 from bie.core.node import Node
@@ -29,6 +30,29 @@ class Area(Node, id="measure.area"):
         gradient *= layout.per_point(counted)[:, None]
         area = Quantity(np.sum(gradient * points) / 2, curves.unit and f"{curves.unit}²")
         return Linearized(area, curves=row(lambda: gradient))
+
+
+class Volume(Node, id="measure.volume"):
+    """The volume swept by the outlines, net of holes, as they turn about x = 0.
+
+    They must lie right of that axis, as a Half Section does.
+    """
+
+    curves = Input(Curves, doc="The outlines.")
+    output = Quantity
+
+    @staticmethod
+    def evaluate(curves: Curves) -> Linearized[Quantity]:
+        polygons, sampling = curves.sampled()
+        (r, z), (before, after) = polygons.data.T, polygons.layout.neighbours
+        if r.min() < -0.01 * r.max():
+            raise BieError("The outlines cross the axis. Take their Half Section first.")
+        sign = polygons.layout.per_point(polygons.orientations) * np.pi / 3
+        squares, rises = r * r + r * r[after] + r[after] ** 2, z[after] - z
+        by_r = (2 * r + r[after]) * rises + (2 * r + r[before]) * rises[before]
+        gradient = sign[:, None] * np.column_stack([by_r, squares[before] - squares])
+        volume = Quantity(np.sum(sign * squares * rises), curves.unit and f"{curves.unit}³")
+        return Linearized(volume, curves=sampling.then(row(lambda: gradient)))
 
 
 class Perimeter(Node, id="measure.perimeter"):

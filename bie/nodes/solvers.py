@@ -5,7 +5,7 @@ from collections.abc import Generator
 from bie.core.fields import Choice, Count, Number
 from bie.core.model import Fit, Model, Step
 from bie.core.node import Solver
-from bie.inference import multiscale
+from bie.inference import inversion, multiscale
 from bie.inference.schedule import SCHEDULES
 
 
@@ -33,3 +33,19 @@ class Optimizer(Solver, id="solver.optimizer"):
         model: Model, schedule: str, method: str, start_error: float | None, max_steps: int
     ) -> Generator[Step, None, Fit]:
         return multiscale.fit(model, schedule, method, start_error, max_steps)
+
+
+class Inversion(Solver, id="solver.inversion"):
+    """Finds a Pixel Image whose rows are measured alike and linearly, as by an Abel projection.
+
+    It adds a prior of its own: a Gaussian process, with the smoothness and strength that make the
+    data most probable. It keeps to the image's bounds, and varies nothing else.
+    """
+
+    length = Number(
+        positive=True, unit="length", doc="Of the smoothing along a row. Else the data choose."
+    )
+
+    @staticmethod
+    def solve(model: Model, length: float | None) -> Generator[Step, None, Fit]:
+        return inversion.invert(model, length)

@@ -75,7 +75,7 @@ def convolve_rows(batch: Matrix, shape: tuple[int, ...], down: Array, across: Ar
 
 
 @kernel
-def _mirrored(index: int, size: int) -> int:
+def mirrored(index: int, size: int) -> int:
     if 0 <= index < size:
         return index
     index %= 2 * size
@@ -141,14 +141,14 @@ def _convolve_stretch(
     for k in range(1, len(down), 2):
         j = min(k + 1, len(down) - 1)
         near, far = down[k], down[j] * (j - k)
-        a, b = image[_mirrored(row - k, rows), low:], image[_mirrored(row + k, rows), low:]
-        d, e = image[_mirrored(row - j, rows), low:], image[_mirrored(row + j, rows), low:]
+        a, b = image[mirrored(row - k, rows), low:], image[mirrored(row + k, rows), low:]
+        d, e = image[mirrored(row - j, rows), low:], image[mirrored(row + j, rows), low:]
         for c in range(len(line)):
             line[c] += near * (a[c] + b[c]) + far * (d[c] + e[c])
     for c in range(origin, low):
-        padded[c - origin] = line[_mirrored(c, columns) - low]
+        padded[c - origin] = line[mirrored(c, columns) - low]
     for c in range(high, left + count + margin):
-        padded[c - origin] = line[_mirrored(c, columns) - low]
+        padded[c - origin] = line[mirrored(c, columns) - low]
     centre = padded[margin:]
     for c in range(count):
         result[c] = across[0] * centre[c]

@@ -11,6 +11,7 @@ from bie.numerics.compressed import Rows
 from bie.numerics.jit import kernel
 
 _LARGEST_DENSE = 320
+_CROWDED, _MOST_CROWDED, _TILE = 8, 8000, 256
 
 
 def gram(stacks: Sequence[Sequence[Matrix | None]], counts: Sequence[int], weight: float) -> Matrix:
@@ -42,6 +43,8 @@ def gram(stacks: Sequence[Sequence[Matrix | None]], counts: Sequence[int], weigh
 def _lower_product(a: Array | Rows, b: Array | Rows, same: bool) -> tuple[Indices, Indices, Array]:
     """The entries of a bᵀ; only those on and below the diagonal if they are the same block."""
     if isinstance(a, Rows) and isinstance(b, Rows):
+        if same and len(a.values) > _CROWDED * a.shape[1] and a.shape[0] <= _MOST_CROWDED:
+            return _crowded_product(a)
         return _sparse_product(*a.parts, *b.parts, np.zeros(a.shape[1]), same)
     if isinstance(a, Rows):
         product = a.dots(np.asarray(b)).T
@@ -51,6 +54,42 @@ def _lower_product(a: Array | Rows, b: Array | Rows, same: bool) -> tuple[Indice
         product = a @ b.T if len(a) + len(b) > 2 else np.array([[pixels.dot(a[0], b[0])]])
     r, c = np.nonzero(np.tril(product) if same and len(product) > 1 else product)
     return r, c, product[r, c]
+
+
+def _crowded_product(a: Rows) -> tuple[Indices, Indices, Array]:
+    """Where many rows meet at each index, small dense products are several times as fast."""
+    by_index = a.scipy.tocsc()
+    starts = np.unique(by_index.indptr).astype(np.int64)
+    owners, places = by_index.indices.astype(np.int64), np.full(a.shape[0], -1)
+    total = np.zeros((a.shape[0],) * 2)
+    for first in range(0, len(starts) - 1, _TILE):
+        rows, tile = _tile(by_index.data, owners, starts[first : first + _TILE + 1], places)
+        _add_at(total, rows, tile.T @ tile)
+    r, c = np.nonzero(total)
+    return r, c, total[r, c]
+
+
+@kernel
+def _tile(
+    values: Array, owners: Indices, starts: Indices, places: Indices
+) -> tuple[Indices, Array]:
+    """The rows that meet some indices, and their values there. `places` is all -1."""
+    places[owners[starts[0] : starts[-1]]] = 0
+    rows = np.flatnonzero(places == 0)
+    places[rows] = np.arange(len(rows))
+    tile = np.zeros((len(starts) - 1, len(rows)))
+    for i in range(len(tile)):
+        for p in range(starts[i], starts[i + 1]):
+            tile[i, places[owners[p]]] += values[p]
+    places[rows] = -1
+    return rows, tile
+
+
+@kernel
+def _add_at(total: Array, rows: Indices, product: Array) -> None:
+    for i in range(len(rows)):
+        for j in range(i + 1):
+            total[rows[i], rows[j]] += product[i, j]
 
 
 @kernel

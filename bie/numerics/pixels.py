@@ -112,17 +112,24 @@ def noise_level(image: Array) -> float:
     down = image[rows] - 2 * image[rows + 1] + image[rows + 2]
     ripple = np.abs(np.diff(down, 2, axis=1)).ravel() / 6
     ripple = ripple[np.isfinite(ripple)]
-    floor = 1e-3 * float(np.nanstd(image))
-    sample = image[rows][np.isfinite(image[rows])]
-    if sample.size and np.ptp(sample) >= 16 and np.all(sample == np.round(sample)):
-        floor = max(floor, 12**-0.5)
-    if not ripple.any():
-        return floor
-    # A clipped RMS, since the median alone is coarse when values are small whole numbers.
-    sigma = float(np.sqrt(np.mean(ripple**2)))
+    return max(clipped_rms(ripple), least_noise(image))
+
+
+def least_noise(image: Array) -> float:
+    sample = image[:: max(1, image.size // 250_000)]
+    sample = sample[np.isfinite(sample)]
+    is_rounded = sample.size and np.ptp(sample) >= 16 and np.all(sample == np.round(sample))
+    return max(1e-3 * float(np.nanstd(image)), 12**-0.5 if is_rounded else 0.0)
+
+
+def clipped_rms(sizes: Array) -> float:
+    """A standard deviation that ignores outliers. A median is coarse for small whole numbers."""
+    if not sizes.any():
+        return 0.0
+    sigma = float(np.sqrt(np.mean(sizes**2)))
     for _ in range(6):
-        sigma = float(np.sqrt(np.mean(ripple[ripple <= 3 * sigma] ** 2))) / _RMS_WITHIN_3_SIGMA
-    return max(sigma, floor)
+        sigma = float(np.sqrt(np.mean(sizes[sizes <= 3 * sigma] ** 2))) / _RMS_WITHIN_3_SIGMA
+    return sigma
 
 
 _RMS_WITHIN_3_SIGMA = 0.98658
@@ -141,6 +148,15 @@ def _affine(values: Array, gain: float, offset: float, out: Array) -> None:
 
 
 @kernel
+def add_scaled(total: Array, gain: float, values: Array) -> Array:
+    """Add gain · values to the image `total`, in place, and return it."""
+    for row in range(total.shape[0]):
+        for column in range(total.shape[1]):
+            total[row, column] += gain * values[row, column]
+    return total
+
+
+@kernel
 def dot(a: Array, b: Array) -> float:
     """A dot product on one thread: waking BLAS's threads costs more than it saves."""
     total = 0.0
@@ -149,17 +165,24 @@ def dot(a: Array, b: Array) -> float:
     return total
 
 
-def misfit(prediction: Array, data: Array, weight: float) -> tuple[float, Array]:
-    """Σ weight · (prediction − data)², and half its derivative, in one pass."""
-    slope = np.empty(data.shape)
-    return _misfit(prediction.ravel(), data.ravel(), weight, slope.ravel()), slope
+def misfit(
+    prediction: Array, data: Array, weight: float, weights: Array | None
+) -> tuple[float, Array]:
+    """Σ weight · weights · (prediction − data)², and half its derivative, in one pass."""
+    slope, own = np.empty(data.shape), None if weights is None else weights.ravel()
+    return _misfit(prediction.ravel(), data.ravel(), weight, own, slope.ravel()), slope
 
 
 @kernel
-def _misfit(prediction: Array, data: Array, weight: float, slope: Array) -> float:
+def _misfit(
+    prediction: Array, data: Array, weight: float, weights: Array | None, slope: Array
+) -> float:
     total = 0.0
     for i in range(len(data)):
         difference = prediction[i] - data[i]
         slope[i] = weight * difference
-        total += difference * difference
-    return weight * total
+        if weights is not None:
+            difference = difference if weights[i] > 0 else 0.0
+            slope[i] = weight * weights[i] * difference
+        total += slope[i] * difference
+    return total

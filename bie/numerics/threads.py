@@ -8,9 +8,11 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
+from typing import TypeVar
 
 import numba
 
+T = TypeVar("T")
 _LEAST_WORK = 600_000
 """Multiplications, below which waking a thread costs more than it saves."""
 _THREADS = min(int(numba.config.NUMBA_NUM_THREADS), 8)
@@ -22,11 +24,10 @@ def _pool(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(_THREADS - 1, "bie")
 
 
-def in_bands(run: Callable[[int, int], None], rows: int, work: int) -> None:
+def in_bands(run: Callable[[int, int], T], rows: int, work: int) -> list[T]:
     """Call `run(first, stop)` on bands that together cover `rows`."""
     bands = max(1, min(_THREADS, work // _LEAST_WORK))
     *others, own = pairwise(rows * k // bands for k in range(bands + 1))
     pending = [_pool(os.getpid()).submit(run, *band) for band in others]
-    run(*own)
-    for task in pending:
-        task.result()
+    last = run(*own)
+    return [*(task.result() for task in pending), last]

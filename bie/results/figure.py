@@ -43,8 +43,7 @@ def png(panels: Sequence[Panel]) -> bytes:
 
 def _draw_picture(figure: Figure, axes: Any, picture: Picture) -> None:
     if (image := picture.image) is not None:
-        while max(image.grid.shape) > 1024:
-            image = image.binned(2)
+        image = image.at_most(1024)
         low, high = picture.levels
         colours = colormaps["RdBu_r" if picture.signed else "gray"].with_extremes(bad="#5a285a")
         drawn = axes.imshow(

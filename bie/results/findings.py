@@ -9,7 +9,7 @@ from bie.core.display import Exhibit
 from bie.core.errors import NodeError
 from bie.core.fields import Param, Shared
 from bie.core.values import Quantity
-from bie.graph.document import Graph, gradient_sources, live_sources
+from bie.graph.document import Graph, gradient_sources, live_sources, own_sources
 from bie.graph.placeholder import Placeholder
 from bie.graph.scheduler import NotReady, Scheduler
 from bie.numerics.arrays import Array
@@ -60,12 +60,15 @@ def finished(scheduler: Scheduler) -> Scheduler:
     return Scheduler(scheduler.graph.remove(*unfinished(scheduler)), scheduler.cache)
 
 
-def outlines(scheduler: Scheduler) -> list[Array]:
-    graph = scheduler.graph
+def outline_nodes(graph: Graph) -> list[str]:
     nodes = model(graph)
     if graph.varied and not giving(graph, Curves, nodes):
         nodes = graph.upstream(ends(graph), gradient_sources)
-    names = last_of(graph, giving(graph, Curves, nodes))
+    return last_of(graph, giving(graph, Curves, nodes))
+
+
+def outlines(scheduler: Scheduler) -> list[Array]:
+    names = outline_nodes(scheduler.graph)
     return [loop for name in names for loop in scheduler.value(name).polygons.loops()]
 
 
@@ -73,10 +76,11 @@ def quantities(scheduler: Scheduler) -> dict[str, float]:
     graph = scheduler.graph
     nodes = in_use(graph)
     found = {name: scheduler.value(name) for name in giving(graph, Quantity, nodes)}
-    for name in giving(graph, Exhibit, nodes):
-        found |= {f"{name}.{k}": own for k, own in scheduler.value(name).quantities().items()}
-    length = next((own.data.grid.unit for own in comparisons(scheduler)), "")
-    for name in nodes:
+    own = graph.upstream(ends(graph), own_sources)
+    for name in giving(graph, Exhibit, own):
+        found |= {f"{name}.{k}": number for k, number in scheduler.value(name).quantities().items()}
+    length = next((each.data.grid.unit for each in comparisons(scheduler)), "")
+    for name in own:
         for key, value in scheduler.computed(name).settings.items():
             setting = graph[name].kind.settings[key]
             if isinstance(setting, Param) and (

@@ -22,7 +22,7 @@ from bie.graph.layout import laid_out
 from bie.graph.scheduler import Scheduler
 from bie.graph.solving import Solution
 from bie.io.outlines import outlines_csv
-from bie.results import findings, panels
+from bie.results import findings, overlay, panels
 from bie.version import __version__
 
 FILES = ("summary.json", "outlines.csv", "overview.png", "fitted.bie")
@@ -70,10 +70,16 @@ def _contents(scheduler: Scheduler, fits: Mapping[str, Fit]) -> dict[str, bytes]
     loops, comparisons = findings.outlines(scheduler), findings.comparisons(scheduler)
     images = findings.giving(graph, Image, nodes)
     image = comparisons[0].data if comparisons else scheduler.value(images[-1]) if images else None
+    seen = [
+        overlay.placed(loop, overlay.placement(scheduler, name))
+        for name in findings.outline_nodes(graph)
+        for loop in scheduler.value(name).polygons.loops()
+    ]
+    places = [image.grid.to_pixels(loop) - 0.5 for loop in seen] if image else None
     contents = {
         "summary.json": json.dumps(summary(scheduler, [*fits.values()]), indent=1).encode() + b"\n",
-        "outlines.csv": outlines_csv(loops, image.grid if image else None).encode(),
-        "overview.png": png(panels.overview(scheduler, fits) or [Picture("Model", image, loops)]),
+        "outlines.csv": outlines_csv(loops, places).encode(),
+        "overview.png": png(panels.overview(scheduler, fits) or [Picture("Model", image, seen)]),
     }
     for name in findings.giving(graph, Exhibit, nodes):
         for wanted, content in scheduler.value(name).files().items():

@@ -16,6 +16,7 @@ from bie.core.node import Solver
 from bie.graph.document import gradient_sources
 from bie.graph.scheduler import Scheduler
 from bie.numerics.arrays import Array
+from bie.results import overlay
 from bie.results.findings import ends, final_costs, giving, last_of
 
 
@@ -24,7 +25,7 @@ def compared(comparison: Comparison, loops: Sequence[Array]) -> list[Panel]:
     return [
         data,
         Picture("Prediction", comparison.prediction, scaled_like=data),
-        Picture("Residual / σ", comparison.residual, signed=True),
+        Picture("Residual / σ", comparison.residual, signed=1.0),
     ]
 
 
@@ -54,8 +55,10 @@ def of_node(scheduler: Scheduler, name: str) -> list[Panel]:
     if isinstance(value, Image):
         return [Picture(name, value)]
     before = graph.upstream([name], gradient_sources)
-    shapes = _available(scheduler, last_of(graph, giving(graph, Curves, before)))
-    loops = [loop for shape in shapes for loop in shape.polygons.loops()]
+    shapes = [
+        n for n in last_of(graph, giving(graph, Curves, before)) if _available(scheduler, [n])
+    ]
+    loops = [loop for shape in shapes for loop in overlay.drawn(scheduler, shape)]
     after = graph.downstream(giving(graph, Curves, before) or [name], gradient_sources)
     for cost in _available(scheduler, giving(graph, Cost, [name, *after])):
         if cost.comparisons:

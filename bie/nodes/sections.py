@@ -1,0 +1,194 @@
+"""The section of an axially symmetric object: its x is the radius, and its y the height."""
+
+from dataclasses import replace
+from math import ceil, sqrt
+
+import numpy as np
+
+from bie.core.array_settings import Coefficients, Numbers
+from bie.core.curves import Curves, Layout, Polygons, Traced
+from bie.core.display import Exhibit, Line, Panel, Picture, Plot
+from bie.core.errors import BieError
+from bie.core.fields import Count, Input, Number
+from bie.core.image import Grid, Image
+from bie.core.linear import Linearized, identity, matrix
+from bie.core.node import Node
+from bie.core.view import Axis, Beam, View
+from bie.io.images import tiff_bytes
+from bie.nodes.imaging import drawn
+from bie.nodes.radiography import transmission
+from bie.numerics import clipping, detect, section
+from bie.numerics.rays import interpolation
+
+_FINEST_START, _COARSEST_START = 512, 64
+_NOISIEST_START = 0.2
+_CLOSEST_KNOTS = 4
+"""In pixels."""
+
+
+class Viewed(Node):
+    axis = Input(Axis, gradient=False, doc="The axis, with its image.")
+    beam = Input(Beam, gradient=False, optional=True, doc="Else the rays are parallel.")
+
+
+class StartSection(Viewed, id="radiography.start"):
+    """Rough outlines of an object in a radiograph, from a quick inversion of a binned copy.
+
+    The object must be darker than the open beam, which must show beside it. A gap is a cavity if
+    it is nearly empty.
+    """
+
+    output = Polygons
+
+    @staticmethod
+    def evaluate(axis: Axis, beam: Beam | None) -> Polygons:
+        view = View(axis, beam)
+        small = axis.image.at_most(_FINEST_START)
+        while True:
+            path = -np.log(np.maximum(transmission(axis.image, small), 1e-3))
+            left, right = replace(axis, image=small.like(path)).halves()
+            mean, rim = section.both_halves(left.data, right.data)
+            relief, level, noise = section.solid(
+                *section.rough_inverse(mean, left.data - right.data)
+            )
+            if noise < _NOISIEST_START or max(small.grid.shape) <= _COARSEST_START:
+                break
+            small = small.binned(2)
+        if not noise < 0.5 or rim > 0.3:
+            raise BieError(
+                "No object shows darker than an open beam beside it. Mask any collimator's "
+                "shadow, or draw the outline. For line integrals, use the abel template."
+            )
+        scale, grid = view.beam.magnification, right.grid
+        radius = grid.spacing[0] / scale * (np.flatnonzero((relief > 0).any(axis=0))[-1] + 1)
+        # What runs out of the frame goes on, to beyond where a cone beam can see.
+        beyond = ceil(len(relief) * (0.1 + radius * view.beam.vergence))
+        whole = np.pad(np.hstack([relief[:, ::-1], relief]), ((beyond, beyond), (0, 0)), "edge")
+        frame = Grid(whole.shape, grid.spacing, centre=(0.0, grid.centre[1]))
+        loops = [frame.from_pixels(loop) / scale for loop in detect.Objects(whole).loops]
+        found = Polygons.of([loop for loop in loops if loop[:, 0].max() > 0], grid.unit)
+        density, pixel = level * scale / grid.spacing[0], view.grid.pixel / scale
+        return Traced(found.data, found.layout, found.unit, 5 * grid.pixel / scale, pixel, density)
+
+
+def _knots(start: Curves, count: int) -> Grid:
+    points = start.polygons.data
+    radius, (low, high) = max(points[:, 0].max(), 0), np.percentile(points[:, 1], [0, 100])
+    if not radius:
+        raise BieError("The start lies wholly left of the axis, which is at x = 0.")
+    closest = _CLOSEST_KNOTS * start.pixel if isinstance(start, Traced) else 0.0
+    step = max(sqrt(radius * (high - low) / count), closest)
+    rows, columns = ceil((high - low) / step) + 2, ceil(radius / step) + 2
+    centre = float((columns - 1) * step / 2), float(low + high) / 2
+    return Grid((rows, columns), (float(step), float(step)), start.unit, centre)
+
+
+def _first_density(start: Curves, count: int) -> Numbers:
+    return Numbers(
+        np.full(_knots(start, count).shape, start.density if isinstance(start, Traced) else 1.0)
+    )
+
+
+class DensityField(Node, id="radiography.field", symbol="P"):
+    """A smooth density by radius and height: values on a coarse grid that covers some outlines.
+
+    Left automatic, it is found by the fit. Give it a prior.
+    """
+
+    start = Input(Curves, gradient=False, doc="The outlines to cover, such as a Start Section.")
+    count = Count(4000, min=1, max=40_000, restarts=True, doc="About the most values to have.")
+    values = Coefficients(auto=_first_density, role="density", doc="Row by row from the top.")
+    output = Image
+
+    @staticmethod
+    def evaluate(start: Curves, count: int, values: Numbers) -> Linearized[Image]:
+        grid = _knots(start, count)
+        if values.data.size != grid.shape[0] * grid.shape[1]:
+            raise BieError(f"It takes {grid.shape[0]} rows of {grid.shape[1]} values.")
+        return Linearized(Image(values.data.reshape(grid.shape), grid), values=identity)
+
+
+class RadialProfile(Node, id="radiography.radial", symbol="P"):
+    """A density that depends on the radius alone, for Abel or as a solid's field."""
+
+    spacing = Number(1.0, positive=True, unit="length", doc="Between the radii of the values.")
+    values = Coefficients(auto=lambda: Numbers(np.ones(16)), doc="From the axis outward.")
+    output = Image
+
+    @staticmethod
+    def evaluate(spacing: float, values: Numbers) -> Linearized[Image]:
+        count = values.data.size
+        grid = Grid((1, count), (spacing, spacing), "", ((count - 1) * spacing / 2, 0.0))
+        return Linearized(Image(values.data.reshape(1, -1), grid), values=identity)
+
+
+class SectionGrid(Viewed, id="radiography.grid"):
+    """An empty section with a row for each of the image's, and a column for each pixel of radius."""
+
+    output = Image
+
+    @staticmethod
+    def evaluate(axis: Axis, beam: Beam | None) -> Image:
+        grid = View(axis, beam).section()
+        return Image(np.zeros(grid.shape), grid)
+
+
+class HalfSection(Viewed, id="radiography.section"):
+    """The part of some outlines that is right of the axis and within the image's height."""
+
+    polygons = Input(Polygons, doc="The outlines of a solid of revolution.")
+    output = Polygons
+
+    @staticmethod
+    def evaluate(axis: Axis, beam: Beam | None, polygons: Polygons) -> Linearized[Polygons]:
+        grid = View(axis, beam).section()
+        low, high = np.array([[0, grid.bounds[2]], [np.inf, grid.bounds[3]]])
+        clipped = clipping.clipped(
+            polygons.data, polygons.layout.offsets, low, high, 2 * grid.pixel
+        )
+        if not clipped.sizes:
+            raise BieError("None of the outlines is right of the axis and within the image.")
+        layout = Layout(clipped.sizes, tuple(polygons.layout.ids[k] for k in clipped.sources))
+        return Linearized(
+            Polygons(clipped.points, layout, grid.unit), polygons=matrix(lambda: clipped.jacobian)
+        )
+
+
+class Section(Image, Exhibit):
+    def panels(self, name: str) -> list[Panel]:
+        (x, y), totals = self.grid.coordinates(), np.abs(self.data).sum(axis=1).cumsum()
+        rows = dict.fromkeys(np.searchsorted(totals, totals[-1] * np.array([0.25, 0.5, 0.75])))
+        lines = [Line(f"height {y[row, 0]:.4g}", x[0], self.data[row]) for row in rows]
+        return [Picture("Density", self), Plot("Density", "radius", lines)]
+
+    def files(self) -> dict[str, bytes]:
+        return {"density.tif": tiff_bytes(self)}
+
+
+class DensityMap(Viewed, id="radiography.map"):
+    """A density on the grid of Section Grid, and zero outside any outlines: `density.tif`."""
+
+    density = Input(Image, gradient=False, doc="By radius and height.")
+    polygons = Input(Polygons, gradient=False, optional=True, doc="The solid that it fills.")
+    output = Section
+
+    @staticmethod
+    def evaluate(
+        axis: Axis, beam: Beam | None, density: Image, polygons: Polygons | None
+    ) -> Section:
+        grid, own = View(axis, beam).section(), density.grid
+        (x, y), (left, top) = grid.coordinates(), own.from_pixels(np.full(2, 0.5))
+        down = interpolation((top - y[:, 0]) / own.spacing[1], own.shape[0])
+        across = interpolation((x[0] - left) / own.spacing[0], own.shape[1])
+        values = down @ (density.data @ across.T)
+        if polygons is None:
+            return Section(values * (x <= own.bounds[1]), grid)
+        # The first column straddles the axis, and only its right half counts.
+        halves = Grid(
+            (grid.shape[0], 1),
+            (grid.spacing[0] / 2, grid.spacing[1]),
+            centre=(grid.spacing[0] / 4, grid.centre[1]),
+        )
+        coverage = drawn(polygons, 1.0, grid, 0)[0]
+        coverage[:, :1] = drawn(polygons, 1.0, halves, 0)[0]
+        return Section(values * np.clip(coverage.round(12), 0, 1), grid)

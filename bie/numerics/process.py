@@ -1,0 +1,130 @@
+"""Gaussian-process priors for an image whose rows are all measured alike.
+
+The data enter as a curvature H for one row and a pull G, in the cost ½ tr(X H Xᵀ) − tr(G Xᵀ).
+Cosines down the columns then decouple. Each band of them gets the covariance along a row, and the
+strength, that make its data most probable.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy import fft, linalg
+
+from bie.numerics import blur
+from bie.numerics.arrays import Array
+
+_ORDERS = (2.0, 20.0)
+"""Of the Matérn covariances tried: one with room for edges, and one that is nearly Gaussian."""
+_LENGTH_RATIO, _BAND_RATIO = 1.45, 1.25
+_STRENGTHS = 10 ** np.arange(-1.0, 13.0, 0.125)
+"""The signal-to-noise ratios tried for a band's best-measured mode."""
+_FAINTEST = 1e-13
+_BEYOND_CHANCE = 4.0
+"""The log evidence that a band needs to count as more than noise."""
+_LOWEST, _HIGHEST, _TRUST = 0.35, 4.0, 0.6
+"""The envelope's range. It is scaled down, since it has itself been drawn from the data."""
+
+
+class Modes(NamedTuple):
+    """Shapes of a row that are independent under both a unit prior and the data."""
+
+    shapes: Array
+    stiffness: Array
+
+
+class Band(NamedTuple):
+    cosines: slice
+    modes: Modes
+    variance: float
+
+
+class Family:
+    """Covariances along a row, which is mirrored about its first sample."""
+
+    def __init__(self, curvature: Array, length: float | None = None) -> None:
+        count = len(curvature)
+        self.curvature, self._frequencies = curvature, np.pi * np.arange(count) / (count - 0.5)
+        self._cosines = np.cos(np.outer(np.arange(count), self._frequencies))
+        self._cosines[:, 0] /= np.sqrt(2)
+        self._projected = self._cosines.T @ curvature @ self._cosines
+        steps = np.arange(np.log(0.7), np.log(max(count, 2)), np.log(_LENGTH_RATIO))
+        self._lengths = [length] if length else np.exp(steps).tolist()
+
+    @cached_property
+    def members(self) -> list[Modes]:
+        return [self._modes(length, order) for length in self._lengths for order in _ORDERS]
+
+    def _modes(self, length: float, order: float) -> Modes:
+        power = (1 + (length * self._frequencies) ** 2 / (2 * order)) ** -(order + 0.5)
+        used = power * self._projected.diagonal() >= _FAINTEST * self._projected[0, 0]
+        roots = np.sqrt(power[used])
+        stiffness, mixes = linalg.eigh(
+            roots[:, None] * self._projected[np.ix_(used, used)] * roots, driver="evd"
+        )
+        shapes = self._cosines[:, used] @ (roots[:, None] * mixes)
+        return Modes(shapes, np.maximum(stiffness, 0))
+
+    def best(self, pull: Array, noise: float) -> "Prior":
+        """The most probable prior, if the data's variance is `noise` times what H supposes."""
+        spectrum, edges = fft.dct(pull, axis=0, norm="ortho"), [0]
+        while edges[-1] < len(pull):
+            edges.append(min(max(edges[-1] + 1, round(edges[-1] * _BAND_RATIO)), len(pull)))
+        gains, variances = [], []
+        for modes in self.members:
+            powers = np.add.reduceat((spectrum @ modes.shapes) ** 2, edges[:-1]) / noise
+            tried = _STRENGTHS / modes.stiffness.max()
+            ratios = np.outer(modes.stiffness, tried)
+            gain = powers @ (tried / (1 + ratios)) - np.outer(
+                np.diff(edges), np.log1p(ratios).sum(0)
+            )
+            gains.append(gain.max(axis=1) / 2)
+            variances.append(tried[gain.argmax(axis=1)])
+        bands = [
+            Band(slice(*ends), self.members[k], variances[k][band])
+            for band, (ends, k) in enumerate(zip(pairwise(edges), np.argmax(gains, 0), strict=True))
+            if gains[k][band] > _BEYOND_CHANCE
+        ]
+        return Prior(bands, pull.shape)
+
+
+class Prior:
+    """An image as a linear function of coordinates that are independent and of unit variance."""
+
+    def __init__(self, bands: list[Band], shape: tuple[int, ...]) -> None:
+        self.bands, self._shape = bands, shape
+        own = [
+            np.tile(b.variance * b.modes.stiffness, b.cosines.stop - b.cosines.start) for b in bands
+        ]
+        self.stiffness: Array = np.concatenate([np.zeros(0), *own])
+        """The data's curvature, which is diagonal in these coordinates."""
+        self._ends = np.cumsum([len(part) for part in own])
+
+    def _parts(self, coordinates: Array) -> Iterator[tuple[Band, Array]]:
+        for band, own in zip(self.bands, np.split(coordinates, self._ends), strict=False):
+            yield band, own.reshape(-1, len(band.modes.stiffness))
+
+    def image(self, coordinates: Array) -> Array:
+        spectrum = np.zeros(self._shape)
+        for (cosines, modes, variance), own in self._parts(coordinates):
+            spectrum[cosines] = np.sqrt(variance) * own @ modes.shapes.T
+        return np.asarray(fft.idct(spectrum, axis=0, norm="ortho"))
+
+    def transposed(self, image: Array) -> Array:
+        spectrum = fft.dct(image.reshape(self._shape), axis=0, norm="ortho")
+        parts = (np.sqrt(b.variance) * spectrum[b.cosines] @ b.modes.shapes for b in self.bands)
+        return np.concatenate([np.zeros(0), *(part.ravel() for part in parts)])
+
+
+def envelope(image: Array) -> Array:
+    """A factor on a prior that is alike everywhere, from where its estimate is large."""
+    power = float(np.sum(image**2))
+    if not power:
+        return np.ones(image.shape)
+    slopes = np.array([np.sum(np.diff(image, axis=k) ** 2) for k in (0, 1)]) + 1e-12 * power
+    # As wide as the features; but a narrow one would mix scales, and slow the solve tenfold.
+    widths = np.clip(np.sqrt(power / slopes) / 2, np.divide(image.shape, 40), np.divide(image.shape, 8))
+    local = blur.convolve(image**2, *(blur.gaussian_taps(float(own)).weights for own in widths))
+    return _TRUST * np.sqrt(np.minimum(local * image.size / power, _HIGHEST**2) + _LOWEST**2)

@@ -1,0 +1,47 @@
+"""Outline and density of an axially symmetric object, from one radiograph.
+
+Set data.file to your image and press Run. Until you do, it fits simulated data.
+Optional: data.pixel_size (at the detector), beam.source_distance and beam.detector_distance for a
+cone beam, and frames.flat and frames.dark.
+"""
+
+from bie import nodes as n
+from bie.core.node import Node
+
+_FLASK = {
+    "corners": [1, 2, 8, 9],
+    "points": [
+        (0, -70), (44, -70), (44, -8), (20, 6), (18, 34), (34, 58), (-10, 84), (-30, 30),
+        (-30, -8), (-30, -70),
+    ],
+}  # fmt: skip
+
+
+def _simulated() -> Node:
+    truth = n.ToPolygon(n.Spline(points=[_FLASK], name="truth"), name="truth_polygon")
+    axis = n.Axis(n.PixelGrid(160, 192, name="truth_grid"), tilt=1.5, x=3.3, y=0, name="truth_axis")
+    field = n.RadialProfile(15, [0.7, 0.78, 0.95, 1.0], name="truth_density")
+    path = n.SolidAbel(axis, None, truth, field, 0.015, name="truth_path")
+    passed = n.Blur(n.Attenuate(path, name="truth_passed"), sigma=1, name="truth_blur")
+    counts = n.Rescale(passed, 20_000, name="truth_counts")
+    return n.Simulate(n.Scatter(counts, sigmas=[20], shares=[0.08], name="truth_scatter"), 0, 1, 1)
+
+
+def outputs() -> list[Node]:
+    data = n.MaskSpots(n.FlatField(n.LoadImage(fallback=_simulated(), name="data"), name="frames"))
+    beam, symmetry = n.Beam(), n.Axis(data, name="symmetry")
+    start = n.StartSection(symmetry, beam)
+    axis, outline = n.Axis(start=symmetry, name="axis"), n.Spline(start, name="outline")
+    polygons, density = n.ToPolygon(outline), n.DensityField(start, name="density")
+    veil = n.Veil(symmetry, beam, start)
+    path = n.Add([n.SolidAbel(axis, beam, polygons, density), veil])
+    seen = n.Scatter(n.Blur(n.Attenuate(path, n.BeamProfile(data))), start=veil)
+    likelihood = n.GaussianLikelihood(seen, data, n.Noise(data))
+    priors = n.KinkyPrior(outline), n.TotalVariationPrior(density, name="density_prior")
+    section = n.HalfSection(axis, beam, polygons)
+    return [
+        n.Optimizer(n.Sum([likelihood, *priors]), vary=[outline, axis.x, axis.tilt]),
+        n.DensityMap(axis, beam, density, polygons),
+        n.Area(section),
+        n.Volume(section),
+    ]
