@@ -16,6 +16,7 @@ MAX_BYTES = 200_000_000
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 # Not a spreadsheet's #N/A or #DIV/0!, which must not drop its row unnoticed.
 _COMMENT = re.compile(r'[ "]*(#(?!N/A|[A-Z/0]+[!?]|#+[,;\t])|%|//)')
+_NO_VALUE = ("nan", "na", "n/a", "#n/a")
 
 
 class _Row(NamedTuple):
@@ -26,14 +27,14 @@ class _Row(NamedTuple):
 class Table:
     """The columns called `names`. With no header, the file must hold just these, in order.
 
-    Titles, comments and empty rows are skipped.
+    Titles, comments and empty rows are skipped. In the columns named in `gaps`, a cell may be
+    empty or say NaN or N/A, and is then NaN.
     """
 
-    def __init__(self, path: Path, names: Sequence[str]) -> None:
-        self.path = path
+    def __init__(self, path: Path, names: Sequence[str], gaps: Sequence[str] = ()) -> None:
+        self.path, self._gaps = path, gaps
         lines = self._lines()
-        sample = [line for line in lines.values() if not _is_comment(line)][-50:]
-        delimiter = max("\t;, ", key=lambda d: sum(_numbers_in(_split(s, d)) > 1 for s in sample))
+        delimiter = _delimiter([line for line in lines.values() if not _is_comment(line)])
         rows = [
             _Row(n, _split(line, delimiter)) for n, line in lines.items() if not _is_comment(line)
         ]
@@ -55,16 +56,16 @@ class Table:
             # A line as wide as the table is no title: it is a row with a slip, or another header.
             self._header = list(names)
             start = rows.index(first)
+            while gaps and start > 0 and _starts_with_number(rows[start - 1].cells):
+                start -= 1
             start -= start > 0 and len(rows[start - 1].cells) == len(names)
             self._rows = rows[start:]
             if len(first.cells) != len(names) or not _numbers_in(self._rows[0].cells):
                 raise self._error(f"Expected columns headed {', '.join(names)}, or only those.")
-        if twice := [name for name in names if self._header.count(name) > 1]:
-            raise self._error(f"Two columns are headed '{twice[0]}'.")
         for line, cells in self._rows:
             if len(cells) > len(self._header):
                 raise self._error(f"Line {line} has {len(cells)} cells, not {len(self._header)}.")
-        self.values = np.column_stack([self._numbers(name) for name in names])
+        self.values = np.column_stack([self.numbers(name) for name in names])
 
     def _lines(self) -> dict[int, str]:
         with file_errors("read", self.path):
@@ -81,18 +82,23 @@ class Table:
         index = self._header.index(name) if name in self._header else len(self._header)
         return [cells[index] if index < len(cells) else "" for _, cells in self._rows]
 
-    def _numbers(self, name: str) -> Array:
+    def numbers(self, name: str) -> Array:
+        """Any column. One that is named in `gaps` and absent is all NaN."""
+        if self._header.count(name) > 1:
+            raise self._error(f"Two columns are headed '{name}'.")
         cells = self.text(name)
+        if name in self._gaps:
+            cells = ["" if cell.lower() in _NO_VALUE else cell for cell in cells]
         has_points = any("." in cell for cell in cells)
         for row, cell in zip(self._rows, cells, strict=True):
-            if not _NUMBER.fullmatch(cell):
+            if not _NUMBER.fullmatch(cell) and (cell or name not in self._gaps):
                 raise self._error(f"Line {row.line}: {name} is {cell!r:.40}, not a number.")
             if has_points and "," in cell:
                 raise self._error(
                     f"Line {row.line}: {cell!r} has a comma where others have points."
                 )
-        numbers = np.array([float(cell.replace(",", ".")) for cell in cells])
-        if not np.isfinite(numbers).all():
+        numbers = np.array([float(cell.replace(",", ".") or "nan") for cell in cells])
+        if np.isinf(numbers).any():
             raise self._error(
                 f"Line {self._rows[np.isinf(numbers).argmax()].line}: {name} is too large."
             )
@@ -104,6 +110,16 @@ class Table:
 
 def _is_comment(line: str) -> bool:
     return bool(_COMMENT.match(line))
+
+
+def _delimiter(lines: list[str]) -> str:
+    """The one that finds most rows of numbers, among the last lines to have any."""
+    for end in range(len(lines), 0, -50):
+        sample = lines[max(end - 50, 0) : end]
+        rows = {d: sum(_numbers_in(_split(line, d)) > 1 for line in sample) for d in "\t;, "}
+        if any(rows.values()):
+            return max(rows, key=rows.__getitem__)
+    return ","
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -119,6 +135,10 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 def _numbers_in(cells: list[str]) -> int:
     return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
+
+
+def _starts_with_number(cells: list[str]) -> bool:
+    return bool(_numbers_in(cells[:1]))
 
 
 def _name(cell: str) -> str:
