@@ -1,0 +1,1 @@
+"""Thin declarations of the `support.*` nodes."""
