@@ -27,6 +27,8 @@ def generated() -> dict[Path, str]:
             module = import_module(f"{examples.__name__}.{script.stem}")
             if hasattr(module, "outputs"):
                 graph = replace(bie.build(*module.outputs()), notes=(module.__doc__ or "").strip())
+                for name, position in getattr(module, "POSITIONS", {}).items():
+                    graph = graph.changed(name, position=position)
                 files[script.with_suffix(".bie")] = file.dumps(graph, folder)
     return files
 
