@@ -11,7 +11,8 @@ import bie
 import bie_support as s
 
 DRAWS = 100
-THIRTY, SIXTY = np.arange(0, 360, 12.0), np.arange(0, 360, 6.0)
+THIRTY, THIRTY_SIX, SIXTY = (np.arange(0.0, 360, step) for step in (12, 10, 6))
+SQUARE = shapely.box(-0.785, -0.785, 0.785, 0.785)
 
 
 def ellipse(eccentricity):
@@ -37,10 +38,8 @@ SETUPS = {
     "Limited: 46 of 60": setup(within((0, 135), (180, 315)), at=SIXTY),
     "Limited: 39 of 60": setup(within((0, 135), (180, 270)), at=SIXTY),
     "Nearly round: ε 0.4": setup(eccentricity=0.4),
-    "Square": setup(eccentricity=0, truth=shapely.box(-0.785, -0.785, 0.785, 0.785)),
-    "Square, σ 0.01": setup(
-        sigma=0.01, eccentricity=0, truth=shapely.box(-0.785, -0.785, 0.785, 0.785)
-    ),
+    "Square, 36 lines": setup(THIRTY_SIX, eccentricity=0, truth=SQUARE),
+    "The same, σ 0.01": setup(THIRTY_SIX, sigma=0.01, eccentricity=0, truth=SQUARE),
 }
 
 

@@ -1,10 +1,11 @@
 """A whole SIC estimate against the 1991 paper's method and piqp, and its growth with the lines."""
 
-import resource
+import re
 import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
 from support_peers import dense_golden, piqp_bounded
@@ -62,20 +63,25 @@ def against_peers():
             )
 
 
+def kibibytes(field):
+    """Linux only."""
+    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+
+
 def cost_of(count):
     """Run in a fresh process, whose peak memory then shows what the estimate added."""
     with threadpool_limits(1):
         ours(*lines(30), SIGMA, TAU)
         problem = lines(count)
-        before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        before = kibibytes("VmRSS")
         milliseconds = min(timed(ours, *problem)[0] for _ in range(3))
-        return milliseconds, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024
+        return milliseconds, (kibibytes("VmHWM") - before) / 1024
 
 
 def growth():
     row("Lines", "ms", "µs a line", "Peak memory added, MiB", "KiB a line")
     row(*["---"] * 5)
-    for count in 3600, 10_000, 30_000, 100_000:
+    for count in 12_500, 25_000, 50_000, 100_000, 200_000:
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             ms, mib = pool.submit(cost_of, count).result()
         row(

@@ -111,6 +111,16 @@ class EllipseSearch:
                 found.append(fit)
         return found
 
+    def has_one_best(self, fits: list[Fitted]) -> bool:
+        """False if two minima tie, or the best can slide without moving an observed line."""
+        best = fits[0]
+        if len(fits) > 1 and fits[1].cost - best.cost < 1e-7 * abs(best.cost) + 1e-9:
+            return False
+        long, short = np.divide(self.ellipse(best.parameters).semi_axes, self.problem.scale)
+        slopes = self.support(best.parameters)[1][:, self.problem.observed]
+        freedoms = 2 if long < 1e-4 else 4 if short < 1e-3 * long else 5  # a point, a segment
+        return bool(np.linalg.matrix_rank(slopes, rtol=1e-6) >= freedoms)
+
     def _descend(self, cost: Cost, start: Array, stiffness: Array) -> Fitted:
         """By BFGS, since Gauss-Newton stalls as an ellipse flattens to a segment."""
         from scipy.optimize import minimize  # slow to import

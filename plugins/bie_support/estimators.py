@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from bie.core.errors import BieError
 from bie.numerics.arrays import Array
 from bie_support import priors, uniqueness
-from bie_support.ellipses import Ellipse, EllipseSearch, Fitted, profile
+from bie_support.ellipses import Ellipse, EllipseSearch, profile
 from bie_support.halfplanes import bounding_lines
 from bie_support.joint import Joint
 from bie_support.problem import Problem
@@ -151,10 +151,6 @@ def esic(
     return _most_probable(problem, priors.NearShape(ring, tau, target / ring.size(target)))
 
 
-def _has_one_best(fits: list[Fitted]) -> bool:
-    return len(fits) == 1 or fits[1].cost - fits[0].cost > 1e-7 * abs(fits[0].cost) + 1e-9
-
-
 def closest_ellipse(
     angles: ArrayLike, h: ArrayLike, sigma: Maybe = None, *, at: Maybe = None
 ) -> Estimate:
@@ -163,7 +159,7 @@ def closest_ellipse(
     search = EllipseSearch(problem)
     fits = search.closest()
     ellipse = search.ellipse(fits[0].parameters)
-    return replace(_estimate(problem, fits[0].h, unique=_has_one_best(fits)), ellipse=ellipse)
+    return replace(_estimate(problem, fits[0].h, unique=search.has_one_best(fits)), ellipse=ellipse)
 
 
 def joint_ellipse(
@@ -186,7 +182,7 @@ def joint_ellipse(
         fits = search.minima(joint.cost, joint.stiffness)
         between = joint.between(fits[0].h)
         estimate = _estimate(
-            problem, between, joint.tension(between, fits[0].h), _has_one_best(fits)
+            problem, between, joint.tension(between, fits[0].h), search.has_one_best(fits)
         )
     ellipse = search.ellipse(fits[0].parameters)
     return replace(estimate, ellipse=ellipse)

@@ -4,7 +4,7 @@ import numpy as np
 
 from bie.numerics.arrays import Array
 from bie_support.problem import Problem
-from bie_support.qp import Program, Solution
+from bie_support.qp import SAFE_CHANGE, Program, Solution
 
 
 class Joint:
@@ -27,7 +27,7 @@ class Joint:
         # A line search may try a huge ellipse. The program is the same at any scale.
         scale = max(1.0, float(np.abs(ellipse).max()) / 100)
         program = Program(problem.ring, problem.weights + springs, pull / scale)
-        self._last = ellipse, program.solve(problem.gap, near, change)
+        self._last = ellipse, program.solve(problem.gap, near, max(change, SAFE_CHANGE))
         return scale * self._last[1].x
 
     def tension(self, h: Array, ellipse: Array) -> float:

@@ -115,7 +115,7 @@ def noise_level(angles: ArrayLike, h: ArrayLike) -> float:
     problem = Problem(angles, values, spread)
     nearest, ring = problem.closest().x, problem.observed_ring
     misfit = problem.whole_misfit(ring.support(nearest, problem.ring.radians))
-    # The fit spends about 1.5 degrees of freedom on each face that it keeps, until few are left.
+    # The fit spends 1 to 2 degrees of freedom on each face that it keeps: 1.25 in simulations.
     count, faces = len(problem.measured), int(np.count_nonzero(ring.faces(nearest) > 1e-6))
-    freedom = max(count - 1.5 * faces, (count - faces) / 2, 1)
+    freedom = max(count - 1.25 * faces, (count - faces) / 2, 1)
     return max(spread * sqrt(2 * misfit / freedom), _LEAST_NOISE * problem.scale)

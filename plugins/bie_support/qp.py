@@ -10,6 +10,7 @@ from bie.numerics.arrays import Array
 from bie_support.operators import Operators, view
 from bie_support.ring import Ring
 
+SAFE_CHANGE = 0.01
 _FINEST_GAP = 1e-20
 """For each line, relative to the objective's own scale. Rounding hides anything less."""
 
@@ -43,7 +44,8 @@ class Program:
     def solve(self, gap: float, near: Solution | None = None, change: float = 1.0) -> Solution:
         """To within `gap` of the least value.
 
-        `near` solved a program that differs from this by the fraction `change`.
+        `near` solved a program that differs from this by the fraction `change`. Under
+        `SAFE_CHANGE`, cvxopt may stop before it has settled values that are only weakly held.
         """
         count = len(self.ring)
         rewards = (self.area_reward + self.radius_reward) / count
@@ -79,7 +81,7 @@ def _circle(ring: Ring, floors: int) -> dict[str, Array]:
     return {
         "x": np.append(np.ones(len(ring)), floor),
         "s": np.append(np.full(len(ring), 1 - sum(floor)), floor),
-        "z": np.append(ring.shares, [1.0] * floors),
+        "z": 0.01 * np.append(ring.shares, [1.0] * floors),  # small, as most residuals are
     }
 
 
@@ -123,5 +125,5 @@ def _coneqp(
         },
     )
     # It may stall just short of tolerances this tight.
-    is_feasible = all(found[f"{side} infeasibility"] <= rounding for side in ("primal", "dual"))
-    return found if is_feasible and found["gap"] <= 100 * gap else None
+    residual = max(found["primal infeasibility"], found["dual infeasibility"])
+    return found if residual <= 100 * rounding and found["gap"] <= 100 * gap else None

@@ -8,9 +8,9 @@ import numpy as np
 from bie.numerics.arrays import Array
 from bie_support.priors import NearShape, Prior
 from bie_support.problem import Problem
-from bie_support.qp import Program, Solution
+from bie_support.qp import SAFE_CHANGE, Program, Solution
 
-_ROUGHNESS = (1e-5, 1e-8)
+_ROUGHNESS = (1e-4, 1e-7)
 """The first sizes are only guesses, so their programs stop at these relative gaps."""
 _SCAN_RATIO = 0.85
 """Between one size of a scan and the next, unless a bound allows a longer step."""
@@ -95,6 +95,7 @@ class SizeSearch:
             return self._assess(size, self.prior.best_shape, None)
         last, gap = self._last, max(self.problem.gap, roughness * total)
         near, change = (last.solution, abs(last.size / size - 1)) if last else (None, 1.0)
+        change = change if self._complete else max(change, SAFE_CHANGE)
         solution = self._program(size).solve(gap, near, change)
         self._last = self._assess(size, solution.x, solution)
         return self._last

@@ -1,7 +1,7 @@
 """What travels along the plug-in's wires, with how it is drawn and reported."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -126,7 +126,7 @@ class Comparison(Exhibit):
     def panels(self, name: str) -> list[Panel]:
         vectors, views = _vectors(self._names, self.hulls), self.hulls[0].lines.views
         pairs = zip(self._names, self.hulls, strict=True)
-        drawings = [hull.drawing(f"{self.title} {own}".strip()) for own, hull in pairs]
+        drawings = [_unlabelled(hull.drawing(f"{self.title} {own}".strip())) for own, hull in pairs]
         return [*drawings, views.support_function(vectors), views.radii(vectors)]
 
     def files(self) -> dict[str, bytes]:
@@ -144,6 +144,11 @@ class Comparison(Exhibit):
 
     def __str__(self) -> str:
         return f"{len(self.hulls)} estimate" + "s" * (len(self.hulls) > 1)
+
+
+def _unlabelled(plot: Plot) -> Plot:
+    """A legend would cover a small drawing."""
+    return replace(plot, lines=[line._replace(label="") for line in plot.lines])
 
 
 def _vectors(names: Sequence[str], hulls: Sequence[Hull]) -> dict[str, SupportVector]:

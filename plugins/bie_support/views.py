@@ -34,7 +34,7 @@ class Views:
         reach = 1.2 * float(max(extents)) or 1.0
         lines = [_path("", self._strokes(1.5 * reach), "faint")]
         if outline is not None:
-            lines.append(_path("estimate" * (len(loops) > 1), _closed(outline)))
+            lines.append(_path("estimate", _closed(outline)))
         if ellipse is not None:
             lines.append(_path("its ellipse", _closed(ellipse)))
         if self._truth:

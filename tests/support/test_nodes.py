@@ -137,7 +137,8 @@ def test_the_template_names_the_cause(table, columns, setting, reason):
     [
         "angle,h\n0,\n10,1.5\n130,2\n250,3\n300,\n",
         "0,\n10,1.5\n130,2\n250,3\n300",
-        "\ufeffStone 7\r\n\r\nAngle (deg);H [mm];sigma\r\n0;;\r\n10;1,5;\r\n130;2\r\n250;3\r\n300;#N/A",
+        "\ufeffStone 7\r\n\r\nAngle (deg);H [mm];sigma\r\n"
+        "0;;\r\n10;1,5;\r\n130;2\r\n250;3\r\n300;#N/A",
         "# angle h\n0 nan\n10 1.5\n130 2\n250 3\n300 NaN\n",
         "h\tnote\tangle\n\t\t0\n1.5\tok\t10\n2\t\t130\n3\t\t250\nNA\t\t300\n",
     ],

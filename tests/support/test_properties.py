@@ -109,6 +109,12 @@ def test_mirror_images_tie_for_the_closest_ellipse():
     assert not s.closest_ellipse(EVEN, np.cos(np.radians(6 * EVEN)) - 0.01, 1).unique
 
 
+def test_a_segment_with_one_end_on_a_single_line_can_slide():
+    angles = np.array([-80, -40, 0, 40, 80, 180])
+    h = s.outline_support(angles, [(-1, 0), (1, 0)])
+    assert not s.closest_ellipse(angles, h - 0.01 * (np.abs(angles) == 80), 0.01).unique
+
+
 def test_ten_thousand_lines(random):
     angles = random.uniform(0, 360, 10_000)
     truth = s.ellipse_support(angles, 0.9, 45)

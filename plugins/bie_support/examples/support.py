@@ -14,6 +14,15 @@ from bie_support.estimators import ALPHA, TAU
 
 from .parts import true_ellipse
 
+# Laid out automatically, the estimators would make one column too tall to read.
+POSITIONS = {
+    "truth": (0, 320), "simulate": (168, 320), "data": (336, 320), "sigma": (504, 320),
+    "closest": (740, 0), "intersection": (740, 100), "alpha": (504, 190), "je": (740, 200),
+    "tau": (740, 560), "ce": (740, 680), "eccentricity": (970, 640), "orientation": (970, 740),
+    "sicm": (1200, 260), "sic": (1200, 380), "sima": (1200, 500), "esic": (1200, 620),
+    "outline": (1430, 0), "area": (1598, 0), "compare": (1430, 100),
+}  # fmt: skip
+
 
 def outputs() -> list[Node]:
     demo = s.SimulateLines(true_ellipse(), noise="unknown", seed=1)
