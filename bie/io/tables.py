@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Sequence
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from bie.core.files import file_errors
 from bie.numerics.arrays import Array
 
 MAX_BYTES = 200_000_000
+_TITLE_LINES = 1000
+"""How many lines beyond a limit on rows may still be titles and comments."""
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 # Not a spreadsheet's #N/A or #DIV/0!, which must not drop its row unnoticed.
 _COMMENT = re.compile(r'[ "]*(#(?!N/A|[A-Z/0]+[!?]|#+[,;\t])|%|//)')
@@ -31,9 +34,13 @@ class Table:
     empty or say NaN or N/A, and is then NaN.
     """
 
-    def __init__(self, path: Path, names: Sequence[str], gaps: Sequence[str] = ()) -> None:
+    def __init__(
+        self, path: Path, names: Sequence[str], gaps: Sequence[str] = (), max_rows: float = inf
+    ) -> None:
         self.path, self._gaps = path, gaps
         lines = self._lines()
+        if len(lines) > max_rows + _TITLE_LINES:
+            raise self._error(f"It is over the limit of {max_rows:,} rows.")
         delimiter = _delimiter([line for line in lines.values() if not _is_comment(line)])
         rows = [
             _Row(n, _split(line, delimiter)) for n, line in lines.items() if not _is_comment(line)
