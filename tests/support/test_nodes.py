@@ -155,6 +155,12 @@ def test_a_table_may_end_in_many_unobserved_rows(table):
     assert np.array_equal(bie.evaluate(s.LoadLines(table(range(360), h))).h, h, equal_nan=True)
 
 
+def test_a_table_over_the_limit_is_refused_before_it_is_parsed(tmp_path):
+    (path := tmp_path / "lines.csv").write_text("not a number\n" * 300_000)
+    with pytest.raises(bie.BieError, match="over the limit of 200,000 rows"):
+        bie.evaluate(s.LoadLines(path))
+
+
 def test_the_simulator_leaves_ranges_out():
     lines = bie.evaluate(s.SimulateLines(n.Circle(radius=2), "0:354:6", "135,180,340,10", sigma=0))
     assert lines.angles[~lines.seen].tolist() == [0, 6, *range(138, 180, 6), 342, 348, 354]

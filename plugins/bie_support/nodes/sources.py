@@ -15,7 +15,7 @@ from bie.io.tables import Table
 from bie_support import measuring
 from bie_support.problem import noise_level
 from bie_support.values import Lines, WeightedLines
-from bie_support.vectors import outline_support
+from bie_support.vectors import MAX_LINES, outline_support
 
 
 class LoadLines(Node, id="support.load"):
@@ -34,7 +34,7 @@ class LoadLines(Node, id="support.load"):
     def evaluate(file: Path | None, unit: str | None, fallback: Lines) -> Lines:
         if file is None:
             return replace(fallback, unit=unit or fallback.unit)
-        table = Table(file, ["angle", "h"], gaps=["h", "sigma"])
+        table = Table(file, ["angle", "h"], gaps=["h", "sigma"], max_rows=MAX_LINES)
         (angles, h), sigma = table.values.T, table.numbers("sigma")
         try:
             return Lines(angles, h, None if np.isnan(sigma).all() else sigma, unit or "")
