@@ -1,4 +1,4 @@
-"""The `radiograph` template on simulated solids: `python benchmarks/radiographs.py [FIRST_SEED]`."""
+"""`radiograph` on simulated solids: `python benchmarks/radiographs.py [FIRST_SEED]`."""
 
 import sys
 import time

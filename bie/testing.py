@@ -22,6 +22,7 @@ def check_node(kind: type[Node], arguments: Mapping[str, Any]) -> list[str]:
     originals = [array.copy() for array in arrays]
     result = kind.evaluate(**arguments)
     partials = result.partials if isinstance(result, Linearized) else {}
+    partials = {port: own for port, own in partials.items() if arguments[port] is not None}
     for port, partial in partials.items():
         for index, linear in enumerate([partial] if isinstance(partial, Linear) else partial):
 

@@ -146,7 +146,7 @@ class Image(Value):
     def mirror_line(self) -> Line:
         """Its axis of symmetry, in pixels. An upright one is preferred to one lying on its side."""
         upright = mirror_line(self.data)
-        if upright.likeness > _PLAINLY_SYMMETRIC:
+        if upright.likeness > _PLAINLY_SYMMETRIC or min(self.grid.shape) < 8:
             return upright
         lying = mirror_line(np.array(self.data.T[:, ::-1]))
         if 1 - lying.likeness > min(1 - _PLAINLY_SYMMETRIC, (1 - upright.likeness) / 4):

@@ -56,7 +56,9 @@ class Placement:
 
         def place(k: int) -> Array:
             down, along, first = self._places[:, k]
-            return np.add.outer(first + down * np.arange(rows), along * np.arange(columns))
+            return np.asarray(
+                first + np.add.outer(down * np.arange(rows), along * np.arange(columns))
+            )
 
         return {
             "x": lambda: moved(*-self._back[0]),

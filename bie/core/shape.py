@@ -78,7 +78,7 @@ class Shape(ControlPoints):
         ]
 
     def retraced(self, new: "Shape") -> "Shape":
-        """The new splines, except that an outline stays as it is if it has locks, or would cross."""
+        """The new splines, but an outline stays as it is if it has locks, or would cross."""
         locked = self.layout.per_point(self.layout.ids)[self.lock_mask]
         keep = np.isin(new.layout.ids, locked) | new.tangled_outlines
         if not keep.any():

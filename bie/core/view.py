@@ -77,7 +77,7 @@ class Axis(Value, Exhibit):
         return Image(np.array(sides[0]), right), Image(np.array(sides[1]), right)
 
     def bounds(self) -> tuple[float, float, float]:
-        """The frame's greatest radius, least height and greatest height, as lengths in the image."""
+        """The frame's greatest radius, least height and greatest height, at the image's scale."""
         left, right, bottom, top = self.image.grid.bounds
         corners = np.array([(x, y) for x in (left, right) for y in (bottom, top)])
         across, up = self.turn @ (corners - self.data[:2]).T

@@ -43,7 +43,7 @@ class Chart:
         self.likelihoods = [name for name, cost in terms.items() if cost.comparisons]
         self.priors = [name for name in terms if name not in self.likelihoods]
         self._borrowed: dict[str, Matrix] = {}
-        if nearby and nearby.spans == self.spans and point.posterior.is_costly:
+        if nearby and nearby.spans == self.spans and point.posterior.has_density:
             self._borrowed = {name: nearby.curvatures[name] for name in self.likelihoods}
         self.is_matrix_free = any(
             isinstance(v.start, Image) and v.start.data.size > _MOST_DIRECT_PIXELS for v in free

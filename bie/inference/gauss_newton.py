@@ -81,7 +81,7 @@ def descend(point: Point, free: Sequence[Variable], tolerance: float) -> Iterato
 
 
 def _within_bounds(chart: Chart, solve: Callable[[Array], Array], free: Array) -> Array:
-    """Pin what would pass a bound, and let the rest make up for it. Clipping alone spoils a step."""
+    """Pin what would pass a bound, and let the rest make up for it. Clipping spoils a step."""
     step = best = free
     pinned = np.zeros(chart.size, np.bool_)
     for _ in range(0 if chart.is_matrix_free else 6):

@@ -146,7 +146,7 @@ class _Inversion:
 
 
 def _noise_factor(point: Point) -> float:
-    """How much more than white noise the residual has in blocks of pixels, as when they share it."""
+    """How much noisier blocks of the residual are than if pixels shared no noise."""
     factors = [1.0]
     for comparison in point.evaluation.cost.comparisons:
         blocks = comparison.residual.data

@@ -87,7 +87,7 @@ class _Search:
                 self.start = {**self.start, **shapes}
             self.point = self.posterior.at(self.start, binned[0])
             levels = [v for v in self.free if v.role in ("level", "field", "density")]
-            if levels and (self.posterior.is_projection or is_out_of_scale(self.point)):
+            if levels and (self.posterior.has_density or is_out_of_scale(self.point)):
                 *_, chart = islice(gauss_newton.descend(self.point, levels, _ROUGH), 4)
                 self.start, self.point = chart.point.values, chart.point
             if schedule == "smoothed":
@@ -98,7 +98,7 @@ class _Search:
             if schedule == "auto" and len(self.shapes) == 1 and not self.posterior.is_projection:
                 yield from self._try_again(binned[-2:])
                 yield from self._try_notches()
-            if not (self.posterior.is_costly and self.chart.point is self.point):
+            if not (self.posterior.has_density and self.chart.point is self.point):
                 yield from self._descend(self.free, _FINE)
         yield self.point.step()
 
@@ -128,7 +128,7 @@ class _Search:
         if not all(variable.fitted for variable in self.variables):
             return False
         *_, last = islice(gauss_newton.descend(self.point, self.free, _FINE), 3)
-        tolerance = _CLOSE if self.posterior.is_costly else _FINE
+        tolerance = _CLOSE if self.posterior.has_density else _FINE
         return self.point.cost - last.point.cost < last.worthwhile(10 * tolerance)
 
     def _stages(self, scales: Sequence[Scale]) -> Iterator[Step]:
@@ -139,7 +139,7 @@ class _Search:
                 starts.append(self.start)
             self.point = min((self.posterior.at(own, scale) for own in starts), key=_BY_CHI2)
             may_be_far = bool(self.point.evaluation.outlines)
-            if self.posterior.is_projection:  # an unknown density would bend a good outline
+            if self.posterior.has_density:  # held at a guess, it would bend a good outline
                 may_be_far = may_be_far and is_far(self.point)
             yield from self._rounds(is_first=may_be_far and scale is scales[0])
 
@@ -173,7 +173,7 @@ class _Search:
                 _is_close(new, self.point.values[ref], is_last) for ref, new in changes.items()
             )
             is_done = arrived and settled and free is near
-            if is_done and self.posterior.is_costly:
+            if is_done and self.posterior.has_density:
                 return  # new points would need new curvatures to recover what this has found
             for ref in () if is_last else self.polygons:
                 changes[ref] = mesh.evened(self.point.values[ref], self.point.resolution)

@@ -17,8 +17,8 @@ class Posterior:
         self.pixel = self.grid.pixel / self.magnification if self.grid else 0.0
         """A pixel's size where the outlines are."""
         self.may_bin = not any(isinstance(v.start, Image) for v in model.variables)
-        self.is_costly = any(v.role == "density" for v in model.variables)
-        """Whether one curvature takes as long as several steps."""
+        self.has_density = any(v.role == "density" for v in model.variables)
+        """If so, one curvature takes as long as several steps."""
         self.evaluations = 0
 
     def at(self, values: Values, scale: Scale) -> "Point":

@@ -38,6 +38,8 @@ class Table:
         self, path: Path, names: Sequence[str], gaps: Sequence[str] = (), max_rows: float = inf
     ) -> None:
         self.path, self._gaps = path, gaps
+        self.heading = ""
+        """The header and any row of units, as they were written."""
         lines = self._lines()
         if len(lines) > max_rows + _TITLE_LINES:
             raise self._error(f"It is over the limit of {max_rows:,} rows.")
@@ -57,8 +59,9 @@ class Table:
         if headers := [number for number, cells in above.items() if set(names) <= set(cells)]:
             self._header = above[headers[-1]]
             self._rows = [row for row in rows if row.line > headers[-1]]
-            if not any(map(str.isdigit, "".join(self._rows[0].cells))):
-                del self._rows[0]  # units
+            self.heading = lines[headers[-1]]
+            if _is_units(self._rows[0].cells):
+                self.heading += " " + lines[self._rows.pop(0).line]
         else:
             # A line as wide as the table is no title: it is a row with a slip, or another header.
             self._header = list(names)
@@ -142,6 +145,11 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 def _numbers_in(cells: list[str]) -> int:
     return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
+
+
+def _is_units(cells: list[str]) -> bool:
+    """No cell starts as a number does, though one may hold a digit, as cm2/g does."""
+    return not any(re.match(r"[+\-.,]*\d(?!/)", cell) for cell in cells)
 
 
 def _starts_with_number(cells: list[str]) -> bool:

@@ -33,7 +33,7 @@ class Projection(Node):
 def _mesh(density: Image) -> Mesh:
     grid = density.grid
     left, top = grid.from_pixels(np.full(2, 0.5)).tolist()
-    mesh = Mesh(*grid.shape, *map(float, grid.spacing), left, top)
+    mesh = Mesh(*grid.shape, float(grid.spacing[0]), float(grid.spacing[1]), left, top)
     if mesh.edge < 0.499 * mesh.dx:
         raise BieError("The density lies wholly left of the axis, which is at x = 0.")
     if not np.isfinite(density.data).all():
@@ -131,8 +131,7 @@ class SolidAbel(Projection, id="radiography.solid"):
         def half(view: View) -> Half:
             rays = _rays(view, float(polygons.data[:, 0].max()))
             solid = Solid(polygons.data, polygons.layout.neighbours[1], signs, rays)
-            pixels, depths, weights = solid.stretches
-            partials = {}
+            depths, partials = solid.stretches.depths, {}
             if field is None:
                 integrals, ends = np.abs(depths), np.ones(len(depths))
             else:
@@ -140,7 +139,7 @@ class SolidAbel(Projection, id="radiography.solid"):
                 integrals, ends = along.each(field.data)
                 by_field = Linear(along.push, along.pull, takes_sparse=True)
                 partials["field"] = diagonal(lambda: density).then(by_field)
-            paths = np.bincount(pixels, weights * integrals, rays.rows * rays.columns) * 1.0
+            paths = solid.stretches.summed(integrals, rays.rows * rays.columns)
             jacobian = once(lambda: solid.jacobian(integrals, ends))
             by_ends = columns(lambda: jacobian()[1])
             partials["polygons"] = matrix(lambda: density * jacobian()[0]).then(by_ends)

@@ -50,7 +50,7 @@ class SourceBlur(Node, id="radiography.source", title="Source Blur"):
 
 
 class GaussianSum(Node, id="imaging.gaussians", title="Sum of Gaussians"):
-    """A blur with a sharp core and wide skirts: a weighted sum of Gaussians that keeps the total."""
+    """A blur with a sharp core and wide skirts: a sum of Gaussians that keeps the total."""
 
     image = Input(Image, doc="The sharp image.")
     sigmas = Coefficients(
@@ -92,7 +92,7 @@ def _weights(kernel: Image, grid: Grid) -> Array:
         offsets = (fractions - 0.5) * size * whole.pixel / grid.pixel
         reach = int(np.ceil(np.abs(offsets).max() - 1e-9))
         spreads.append(interpolation(offsets + reach, 2 * reach + 1))
-    return np.asarray(spreads[0].T @ masses @ spreads[1]) / masses.sum()
+    return np.asarray(spreads[0].T @ masses @ spreads[1] / masses.sum())
 
 
 class KernelBlur(Node, id="imaging.kernel"):

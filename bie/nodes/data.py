@@ -61,12 +61,13 @@ class PixelGrid(Node, id="data.grid"):
     columns = Count(128, min=1, doc="The width in pixels.")
     rows = Count(128, min=1, doc="The height in pixels.")
     pixel_size = Number(positive=True, doc="Else 1.")
+    unit = Text(doc="The name of the unit of length, such as mm.")
     output = Image
 
     @staticmethod
-    def evaluate(columns: int, rows: int, pixel_size: float | None) -> Image:
+    def evaluate(columns: int, rows: int, pixel_size: float | None, unit: str | None) -> Image:
         require_size(rows, columns)
-        grid = Grid((rows, columns), (pixel_size or 1.0,) * 2, "" if pixel_size else "px")
+        grid = Grid((rows, columns), (pixel_size or 1.0,) * 2, unit or ("" if pixel_size else "px"))
         return Image(np.zeros(grid.shape), grid)
 
 

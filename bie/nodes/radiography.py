@@ -25,7 +25,7 @@ def transmission(whole: Image, binned: Image) -> Array:
     """A binned radiograph over a first guess at its open beam."""
     flux = smooth_field(binned.grid, "spline", open_beam(whole, 3)).value.data
     if not flux.min() > 0:
-        raise BieError("The open beam is not above 0. A radiograph holds intensities.")
+        raise BieError("The open beam is not above 0. For line integrals, use the abel template.")
     return binned.data / flux
 
 

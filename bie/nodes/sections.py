@@ -123,7 +123,7 @@ class RadialProfile(Node, id="radiography.radial", symbol="P"):
 
 
 class SectionGrid(Viewed, id="radiography.grid"):
-    """An empty section with a row for each of the image's, and a column for each pixel of radius."""
+    """An empty section: a row for each of the image's, a column for each pixel of radius."""
 
     output = Image
 

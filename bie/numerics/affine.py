@@ -37,7 +37,7 @@ class Affine:
 
     def _read(self, axis: int) -> Array:
         (a, b, c), (rows, columns) = self.places[axis], self.shape
-        return np.add.outer(a * np.arange(rows) + c, b * np.arange(columns))
+        return np.asarray(np.add.outer(a * np.arange(rows) + c, b * np.arange(columns)))
 
     def inside(self) -> Mask:
         down, across = self._read(0), self._read(1)

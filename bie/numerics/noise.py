@@ -25,7 +25,8 @@ def variances(image: Array) -> tuple[Array, Array]:
     ripple, levels = np.abs(ripple[known]), levels[known]
     if not len(ripple):
         return means, np.zeros(image.shape)
-    borders = np.linspace(*np.percentile(levels, [0.1, 99.9]), _GROUPS + 1)[1:-1]
+    low, high = np.percentile(levels, [0.1, 99.9])
+    borders = np.linspace(low, high, _GROUPS + 1)[1:-1]
     groups = np.searchsorted(borders, levels)
     members = [groups == k for k in np.flatnonzero(np.bincount(groups) >= _FEWEST)] or [groups >= 0]
     x, counts = (np.array([f(levels[own]) for own in members]) for f in (np.mean, len))

@@ -125,6 +125,8 @@ def envelope(image: Array) -> Array:
         return np.ones(image.shape)
     slopes = np.array([np.sum(np.diff(image, axis=k) ** 2) for k in (0, 1)]) + 1e-12 * power
     # As wide as the features; but a narrow one would mix scales, and slow the solve tenfold.
-    widths = np.clip(np.sqrt(power / slopes) / 2, np.divide(image.shape, 40), np.divide(image.shape, 8))
+    widths = np.clip(
+        np.sqrt(power / slopes) / 2, np.divide(image.shape, 40), np.divide(image.shape, 8)
+    )
     local = blur.convolve(image**2, *(blur.gaussian_taps(float(own)).weights for own in widths))
     return _TRUST * np.sqrt(np.minimum(local * image.size / power, _HIGHEST**2) + _LOWEST**2)

@@ -34,7 +34,7 @@ class Rays(NamedTuple):
         return self.dx * places * cosines, cosines
 
     def centres(self) -> tuple[Array, Array]:
-        return self.passing(np.arange(self.columns) + 0.5)
+        return self.passing(np.arange(0.5, self.columns, dtype=float))
 
 
 class Mesh(NamedTuple):
@@ -71,6 +71,9 @@ class Stretches(NamedTuple):
     depths: Array
     weights: Array
 
+    def summed(self, integrals: Array, pixels: int) -> Array:
+        return np.bincount(self.pixels, self.weights * integrals, pixels).astype(float, copy=False)
+
 
 def through(rays: Rays, radius: float) -> Stretches:
     """All that lies within a radius of the axis."""
@@ -101,16 +104,14 @@ class Integrals:
         in_bands(lambda *band: _gather(*arguments, *band), self._count, self._work)
         return out[0], out[1]
 
-    def summed(self, integrals: Array) -> Array:
-        pixels, _, weights = self._stretches
-        return np.bincount(pixels, weights * integrals, self._shape[0]).astype(float, copy=False)
-
     def push(self, batch: Matrix) -> Matrix:
         if sparse.issparse(batch):
             return batch @ self.columns(
                 np.bincount(batch.tocsr().indices, None, self._shape[1]) > 0
             )
-        return np.array([self.summed(self.each(density)[0]) for density in batch])
+        return np.array(
+            [self._stretches.summed(self.each(own)[0], self._shape[0]) for own in batch]
+        )
 
     def pull(self, batch: Array) -> Array:
         def one(image: Array) -> Array:

@@ -56,7 +56,7 @@ class Solid:
 def _half_chords(radius: float, borders: Array, out: Array) -> int:
     """Each column's mean half chord of a circle, and its slope; and how many columns have one."""
     square = max(radius, 0.0) ** 2
-    count, left = min(np.searchsorted(borders, square), len(borders) - 1), sqrt(square)
+    count, left = min(int(np.searchsorted(borders, square)), len(borders) - 1), sqrt(square)
     for j in range(count):
         right, per_width = (
             sqrt(max(square - borders[j + 1], 0.0)),
@@ -66,7 +66,7 @@ def _half_chords(radius: float, borders: Array, out: Array) -> int:
         out[j, 1] = radius * (left - right) * per_width
         left = right
     out[count:] = 0.0
-    return int(count)
+    return count
 
 
 @kernel

@@ -31,7 +31,7 @@ def open_beam(image: Array, down: Array, across: Array) -> Array:
 
 
 def both_halves(left: Array, right: Array) -> tuple[Array, float]:
-    """The mean of a projection's halves, level with its outer rim; and that rim's height as a share.
+    """The mean of a projection's halves, less its outer rim; and that rim's share of the most.
 
     Both run outward from the axis. NaN marks what a half does not show.
     """

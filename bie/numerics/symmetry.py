@@ -35,6 +35,7 @@ def mirror_line(image: Array, tilt: float | None = None) -> Line:
     levels = [_Level(image, 1, image.shape)]
     while max(levels[-1].values.shape) > _COARSEST:
         levels.append(levels[-1].halved())
+    tilt = 0.0 if tilt is None and len(image) < 8 else tilt
     tilts = _TILTS if tilt is None else [radians(tilt)]
     found = [levels[-1].search(own) for own in tilts]
     most = max(strength for strength, _ in found)

@@ -1,7 +1,7 @@
 """The shadow that a radiograph shows beside an object, and whether a blur can account for it."""
 
 import numpy as np
-from scipy import ndimage, optimize, sparse
+from scipy import ndimage, sparse
 from scipy.sparse.linalg import spsolve
 
 from bie.numerics import blur, field, halo, noise
@@ -10,7 +10,7 @@ from bie.numerics.gram import gram
 
 _TAILS = (1.5, 3.0)
 """Widths in pixels, for the instrument's own blur."""
-_UNEXPLAINED = 0.1
+_UNEXPLAINED = 0.05
 """The share of the shadow, in RMS, that a blur may miss and still be believed."""
 _NEAR = 0.06
 """The share of the frame, beside the object, in which that is judged."""
@@ -26,7 +26,9 @@ class Shadow:
         self._known = known = outside & np.isfinite(passed)
         self._is_far = ndimage.distance_transform_edt(outside) > _NEAR * max(passed.shape)
         wide = halo.Halo(passed.shape, (1.0, 1.0))
-        self._sigmas = np.exp(np.arange(np.log(narrowest), np.log(max(passed.shape) / 4), 0.1))
+        self._sigmas: Array = np.exp(
+            np.arange(np.log(narrowest), np.log(max(passed.shape) / 4), 0.1)
+        )
         tails = [blur.gaussian(absorbed, width) for width in _TAILS]
         halos = [wide.image(own) for own in wide.gains(self._sigmas) * wide.cosines(absorbed)]
         # The open beam is only a first guess, so what a smooth surface can do is left out.
@@ -36,7 +38,7 @@ class Shadow:
         beam = np.linalg.qr(np.einsum("pi,pj->pij", down, across).reshape(len(down), -1))[0]
         self._columns = np.column_stack([own[known] for own in (*tails, *halos, 1 - passed)])
         self._columns -= beam @ (beam.T @ self._columns)
-        self._reduced = np.linalg.qr(self._columns, "r")
+        self._reduced = np.asarray(np.linalg.qr(self._columns, "r"))
         self._shares, self._misfit = self._fitted(np.arange(len(halos)))
         self.depth = np.where(
             known, 1 - passed - np.tensordot(self._shares[: len(tails)], tails, 1), np.nan
@@ -44,6 +46,8 @@ class Shadow:
         """The shadow, beyond the instrument's own blur."""
 
     def _fitted(self, halos: Indices) -> tuple[Array, float]:
+        from scipy import optimize  # slow to import
+
         used = np.r_[: len(_TAILS), len(_TAILS) + halos]
         shares, miss = optimize.nnls(self._reduced[:, used], self._reduced[:, -1], maxiter=10_000)
         return shares, float(miss**2)

@@ -1,39 +1,57 @@
-"""Where outlines fall on the data: as they are, or through an axis and a beam."""
+"""Where outlines fall on the data: as they are, or through a projection or registration."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 from bie.core.errors import BieError
-from bie.core.view import Axis, Beam, View
+from bie.core.node import Node
+from bie.core.view import View
 from bie.graph.document import gradient_sources
 from bie.graph.scheduler import Scheduler
+from bie.nodes import Register
+from bie.nodes.abel import Projection
+from bie.nodes.sections import Viewed
 from bie.numerics.arrays import Array
-
-AS_IT_IS = np.eye(3, 2)
+from bie.numerics.polygon import as_points
 
 
 def placement(scheduler: Scheduler, name: str) -> Array:
     """The affine map from a node's outlines to the data: (x, y, 1) @ placement."""
-    graph = scheduler.graph
-    for user in graph.downstream([name], gradient_sources):
-        if any(port.accepts is Axis for port in graph[user].kind.ports.values()):
-            try:
-                values = scheduler.arguments(user).values()
-            except BieError:
-                continue
-            axis, beam = (next((v for v in values if isinstance(v, k)), None) for k in (Axis, Beam))
-            if isinstance(axis, Axis):
-                return View(axis, beam if isinstance(beam, Beam) else None).placement
-    return AS_IT_IS
+    view = _first_view(scheduler, name)
+    where = view.placement if view else np.eye(3, 2)
+    for own in _arguments_after(scheduler, name, lambda kind: kind is Register):
+        turn = own["scale"] * np.exp(1j * np.radians(own["angle"]))
+        where = where @ as_points(turn * np.array([1, 1j]))
+        where[2] += own["x"], own["y"]
+    return where
+
+
+def _first_view(scheduler: Scheduler, name: str) -> View | None:
+    users = _arguments_after(scheduler, name, lambda kind: issubclass(kind, Projection | Viewed))
+    return next((View(own["axis"], own["beam"]) for own in users), None)
+
+
+def _arguments_after(
+    scheduler: Scheduler, name: str, is_wanted: Callable[[type[Node]], bool]
+) -> Iterator[dict[str, Any]]:
+    for user in scheduler.graph.downstream([name], gradient_sources):
+        if is_wanted(scheduler.graph[user].kind):
+            with suppress(BieError):
+                yield scheduler.arguments(user)
 
 
 def placed(points: Array, placement: Array) -> Array:
-    return points @ placement[:2] + placement[2]
+    return np.asarray(points @ placement[:2] + placement[2])
 
 
 def drawn(scheduler: Scheduler, name: str) -> list[Array]:
     """A node's outlines as the data show them. A section shows to both sides of its axis."""
     loops: list[Array] = scheduler.value(name).polygons.loops()
-    if (where := placement(scheduler, name)) is AS_IT_IS:
-        return loops
-    halves = [np.where(loop[:, :1] < 0, np.nan, loop) for loop in loops]
-    return [placed(half * (side, 1), where) for half in halves for side in (1, -1)]
+    if _first_view(scheduler, name):
+        halves = [np.where(loop[:, :1] < 0, np.nan, loop) for loop in loops]
+        loops = [half * (side, 1) for half in halves for side in (1, -1)]
+    where = placement(scheduler, name)
+    return [placed(loop, where) for loop in loops]

@@ -81,3 +81,33 @@ def test_a_huge_image_is_refused_from_its_header(tmp_path):
         file.pages[0].tags["ImageWidth"].overwrite(2_000_000_000)
     with pytest.raises(bie.BieError, match="over the limit"):
         load(path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.5 2 3\n4 -5 6e1\n",
+        "\ufeffShot 12, 3 ms\r\n# counts\r\n1.5,2,3,\r\n\r\n4,-5,60,\r\n",
+        "1,5;2;3\n4;−5;60\n;;\n",
+        '"1,5",2,3\n4,-5,60\n',
+        "1,5\t2\t3\n4\t-5\t60",
+        "1.5, 2, 3\n4, -5, 60\n",
+    ],
+)
+def test_a_text_matrix_as_people_save_it(tmp_path, text):
+    (tmp_path / "image.csv").write_text(text, "utf-8")
+    assert load(tmp_path / "image.csv").data.tolist() == [[1.5, 2, 3], [4, -5, 60]]
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("1 2 3\n4 5\n", "Line 2 has 2 cells"),
+        ("1 2 3 4 oops\n1 2 3 4 5\n", "Line 1"),
+        ("a b\n", "no rows"),
+    ],
+)
+def test_a_damaged_text_matrix_is_refused_with_its_line(tmp_path, text, complaint):
+    (tmp_path / "image.txt").write_text(text)
+    with pytest.raises(bie.BieError, match=complaint):
+        load(tmp_path / "image.txt")

@@ -16,6 +16,36 @@ from bie.core.node import Node
 from bie.testing import DerivativeError, check_node
 
 
+def radiography(image, polygons, levels):
+    axis, beam = n.Axis(image, tilt=4, x=0.7, y=-0.2), n.Beam(40, 52)
+    density = n.DensityField(polygons, 30)
+    shape = bie.evaluate(density).grid.shape
+    density.arguments["values"] = np.random.default_rng(0).uniform(0.5, 1, shape)
+    path = n.SolidAbel(axis, beam, polygons, density, 0.1, smoothing=0.3)
+    flux = n.Collimator(n.BeamProfile(image, coefficients=np.arange(5.0, 14)), polygons, 0.1, 0.4)
+    seen = n.GaussianSum(n.SourceBlur(n.Attenuate(path, flux, 0.7, 0.2), beam, 2), [0.3, 1, 2])
+    seen = n.KernelBlur(n.Register(seen, None, 0.2, 0.3, 5, 1.1), np.arange(12.0).reshape(3, 4))
+    seen = n.Scatter(seen, levels, sigmas=[2, 5], shares=[0.1, 0.05])
+    y, x = np.mgrid[-32:32, -32:32]
+    ball = n.Axis(n.LoadImage(array=np.exp(-0.05 * np.sqrt(np.maximum(200 - x * x - y * y, 0)))))
+    free = n.PixelImage(n.SectionGrid(axis, beam))
+    projected = n.Abel(axis, density=free)
+    return [
+        n.Detector(seen, flux, levels, 0.3, 0.2, saturation=6),
+        n.Detector(n.Bin(n.Margin(n.FlatField(image), 0)), dark=n.Bin(levels)),
+        n.Attenuate(n.SolidAbel(axis, polygons=polygons)),
+        n.Abel(axis, beam, n.RadialProfile(1.3, [3, 2, 2.5, 1])),
+        n.Inversion(
+            n.GaussianLikelihood(projected, n.Halves(image, axis), n.Noise(image)), vary=free
+        ),
+        n.HalfSection(axis, beam, polygons),
+        n.Volume(n.Place(polygons, x=7)),
+        n.DensityMap(axis, beam, density, polygons),
+        n.Asymmetry(n.Axis(start=axis)),
+        n.Veil(ball, start=n.StartSection(ball)),
+    ]
+
+
 @cache
 def samples():
     pixels = disc(9, (2, 1), noise=0.1, shape=(28, 34))
@@ -41,6 +71,7 @@ def samples():
     counts = n.Simulate(n.Rescale(levels, 9, 3), sigma=0, gain=0.5)
     positive = n.Rescale(n.MaskOthers(n.MaskSpots(noisy), spline), 1, 2)
     return bie.build(
+        *radiography(whole, polygons, levels),
         n.Optimizer(cost, vary=[spline]),
         n.GaussianLikelihood(n.Blur(n.Rasterize(polygons, whole), sigma=0.1), noisy, counts),
         n.RobustLikelihood(blur, n.Mask(gappy, region=spline), misfit=2),
