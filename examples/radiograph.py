@@ -15,6 +15,19 @@ _FLASK = {
         (-30, -8), (-30, -70),
     ],
 }  # fmt: skip
+POSITIONS = {
+    "data": (0, 0), "frames": (168, 0), "spots": (336, 0), "symmetry": (504, 130),
+    "beam": (504, 360), "start": (722, 400), "axis": (722, 130), "outline": (907, 330),
+    "polygon": (1075, 330), "density": (1075, 520), "solid": (1294, 130), "veil": (907, 650),
+    "add": (1495, 130), "profile": (1495, 270), "attenuate": (1663, 130), "blur": (1831, 130),
+    "scatter": (1999, 130), "noise": (1999, 360), "likelihood": (2184, 0), "prior": (2184, 380),
+    "density_prior": (2184, 520), "sum": (2352, 380), "optimizer": (2520, 380),
+    "section": (1495, 700), "area": (1663, 690), "volume": (1663, 790), "map": (1294, 700),
+    "truth": (0, 560), "truth_polygon": (168, 560), "truth_grid": (0, 700),
+    "truth_axis": (168, 680), "truth_density": (168, 890), "truth_path": (370, 790),
+    "truth_passed": (538, 900), "truth_blur": (706, 900), "truth_counts": (874, 900),
+    "truth_scatter": (1042, 900), "simulate": (1210, 900),
+}  # fmt: skip
 
 
 def _simulated() -> Node:

@@ -46,6 +46,8 @@ class Report:
     """The control points that may be dragged over the first panel."""
     placements: Mapping[Ref, Array] = field(default_factory=dict)
     """For each of them, the affine map to that panel."""
+    sections: frozenset[Ref] = frozenset()
+    """Those of which only the half right of an axis counts."""
 
 
 def report(scheduler: Scheduler, viewed: str | None, running: Sequence[Step] = ()) -> Report:
@@ -76,7 +78,8 @@ def report(scheduler: Scheduler, viewed: str | None, running: Sequence[Step] = (
         if isinstance(setting, Points) and pictures and pictures[0].loops and not running
     }
     placements = {ref: overlay.placement(scheduler, ref.node) for ref in shapes}
-    return Report(graph, states, viewed, shown, shades, shapes, placements)
+    sections = frozenset(ref for ref in shapes if overlay.view_of(scheduler, ref.node))
+    return Report(graph, states, viewed, shown, shades, shapes, placements, sections)
 
 
 def _state(scheduler: Scheduler, name: str) -> State:

@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF, Qt
 from bie.core.controls import ControlPoints
 from bie.core.model import Ref
 from bie.gui import theme
+from bie.gui.report import Report
 from bie.gui.session import Session
 from bie.numerics.arrays import Array
 from bie.results.overlay import placed
@@ -25,23 +26,25 @@ class Handles(pg.ScatterPlotItem):
         self.session = session
         self.setZValue(10)
         self._shapes: Mapping[Ref, ControlPoints] = {}
-        self._placements: Mapping[Ref, Array] = {}
+        self._report = session.report
         self._held: tuple[Ref, ControlPoints, Any] | None = None
 
-    def show_shapes(
-        self, shapes: Mapping[Ref, ControlPoints], placements: Mapping[Ref, Array]
-    ) -> None:
+    def show_shapes(self, report: Report) -> None:
         if self._held is None:
-            self._placements = placements
-            self._draw(shapes)
+            self._report = report
+            self._draw(report.shapes)
 
     def _draw(self, shapes: Mapping[Ref, ControlPoints]) -> None:
         self._shapes = shapes
         points = np.vstack([np.zeros((0, 2)), *map(self._seen, shapes)])
+        points = points[np.isfinite(points[:, 0])]
         self.setData(pos=points, size=8 if len(points) < 50 else 5)
 
     def _seen(self, ref: Ref) -> Array:
-        return placed(self._shapes[ref].data, self._placements[ref])
+        """Where its points are drawn, with those that do not count infinitely far off."""
+        points = self._shapes[ref].data
+        is_idle = (points[:, :1] < 0) & (ref in self._report.sections)
+        return np.where(is_idle, np.inf, placed(points, self._report.placements[ref]))
 
     def _nearest(self, position: QPointF) -> tuple[Ref, int] | None:
         reach, nearest = _GRAB_PIXELS * self.getViewBox().viewPixelSize()[0], None
@@ -72,7 +75,9 @@ class Handles(pg.ScatterPlotItem):
         event.accept()
         ref, shape, moving = self._held
         shift, points = event.pos() - event.buttonDownPos(), shape.data.copy()
-        points[moving] += np.linalg.solve(self._placements[ref][:2].T, (shift.x(), shift.y()))
+        points[moving] += np.linalg.solve(
+            self._report.placements[ref][:2].T, (shift.x(), shift.y())
+        )
         moved = shape.like(points)
         self._draw({**self._shapes, ref: moved})
         if event.isFinish():

@@ -134,7 +134,7 @@ class Viewer(QWidget):
         plots = [panel for panel in report.panels if isinstance(panel, Plot)]
         self.caption.setText(_caption(report))
         self._pages.setCurrentWidget(self.board if report.panels else self.caption)
-        self.handles.show_shapes(report.shapes, report.placements)
+        self.handles.show_shapes(report)
         self.plots += [PlotView() for _ in plots[len(self.plots) :]]
         views: list[Any] = [*self.pictures[: len(pictures)], *self.plots[: len(plots)]]
         if views != self._arranged:

@@ -11,6 +11,7 @@ from scipy.sparse.linalg import LinearOperator
 
 from bie.core.errors import BieError
 from bie.core.image import Image
+from bie.core.linear import dense
 from bie.core.model import Ref, Variable
 from bie.inference.axes import axes_of
 from bie.inference.posterior import Point
@@ -87,6 +88,8 @@ class Chart:
         if for_fields == binning or not local:
             return whole
         exact = self._binned_curvatures(local, binning)
+        if self.point.posterior.has_density:
+            exact |= {name: _at_least(exact[name], whole[name]) for name in self.likelihoods}
         return {name: _with_corner(whole[name], exact[name]) for name in whole}
 
     def _binned_curvatures(self, directions: dict[Ref, Matrix], binning: int) -> dict[str, Matrix]:
@@ -165,6 +168,15 @@ class Chart:
         except BieError:
             return None, taken
         return None if point.is_tangled else point, taken
+
+
+def _at_least(corner: Matrix, whole: Matrix) -> Array:
+    """Raised wherever it is weaker than the whole's, which would leave that with no minimum."""
+    coarse = dense(whole[: corner.shape[0], : corner.shape[0]])
+    scale = np.sqrt(corner.diagonal() + coarse.diagonal() + 1e-300)
+    gains, ways = np.linalg.eigh((dense(corner) - coarse) / scale / scale[:, None])
+    ways *= scale[:, None] * np.sqrt(np.maximum(gains, 0))
+    return coarse + ways @ ways.T
 
 
 def _with_corner(whole: Matrix, corner: Matrix) -> Matrix:

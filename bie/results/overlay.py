@@ -20,7 +20,7 @@ from bie.numerics.polygon import as_points
 
 def placement(scheduler: Scheduler, name: str) -> Array:
     """The affine map from a node's outlines to the data: (x, y, 1) @ placement."""
-    view = _first_view(scheduler, name)
+    view = view_of(scheduler, name)
     where = view.placement if view else np.eye(3, 2)
     for own in _arguments_after(scheduler, name, lambda kind: kind is Register):
         turn = own["scale"] * np.exp(1j * np.radians(own["angle"]))
@@ -29,7 +29,7 @@ def placement(scheduler: Scheduler, name: str) -> Array:
     return where
 
 
-def _first_view(scheduler: Scheduler, name: str) -> View | None:
+def view_of(scheduler: Scheduler, name: str) -> View | None:
     users = _arguments_after(scheduler, name, lambda kind: issubclass(kind, Projection | Viewed))
     return next((View(own["axis"], own["beam"]) for own in users), None)
 
@@ -50,7 +50,7 @@ def placed(points: Array, placement: Array) -> Array:
 def drawn(scheduler: Scheduler, name: str) -> list[Array]:
     """A node's outlines as the data show them. A section shows to both sides of its axis."""
     loops: list[Array] = scheduler.value(name).polygons.loops()
-    if _first_view(scheduler, name):
+    if view_of(scheduler, name):
         halves = [np.where(loop[:, :1] < 0, np.nan, loop) for loop in loops]
         loops = [half * (side, 1) for half in halves for side in (1, -1)]
     where = placement(scheduler, name)

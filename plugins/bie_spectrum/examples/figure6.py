@@ -15,6 +15,24 @@ _CORE = [
     (-2.2, 5.4), (-2.6, 2.4), (-5.4, -0.6), (-3.6, -4.4),
 ]  # fmt: skip
 _PROFILE = [[40, 46, 38], [46, 54, 43], [42, 47, 39]]
+POSITIONS = {
+    "data": (0, 0), "profile": (202, 0), "round": (0, 130), "round_polygon": (202, 150),
+    "square": (386, 190), "collimator_1": (386, 0), "collimator_2": (588, 0),
+    "bremsstrahlung": (588, 230), "filter": (756, 230), "response": (924, 230), "axis": (202, 430),
+    "beam": (386, 440), "outer": (0, 630), "inner": (0, 770), "both": (202, 650),
+    "shell": (386, 650), "core": (386, 780), "aluminium": (638, 410), "iron": (638, 650),
+    "Al": (840, 410), "Fe": (840, 650), "transmission": (1126, 200), "register": (1294, 200),
+    "blur": (1462, 200), "room": (1462, 390), "scatter": (1646, 200), "likelihood": (1831, 0),
+    "outer_prior": (1831, 630), "inner_prior": (1831, 770), "sum": (2016, 400),
+    "optimizer": (2184, 400), "true_grid": (0, 1050), "true_profile": (202, 1050),
+    "true_collimator_1": (386, 1050), "true_collimator_2": (588, 1050), "true_axis": (202, 1190),
+    "true_outer": (0, 1200), "true_inner": (0, 1430), "true_both": (202, 1400),
+    "true_shell": (386, 1360), "true_core": (386, 1480), "true_aluminium": (790, 1090),
+    "true_iron": (790, 1330), "true_Al": (958, 1200), "true_Fe": (958, 1330),
+    "true_transmission": (1126, 1050), "true_register": (1294, 1050), "true_blur": (1462, 1050),
+    "true_bin": (1630, 1050), "true_room": (1764, 1200), "true_scatter": (1915, 1050),
+    "simulate": (2083, 1050), "outer_error": (1294, 1330), "inner_error": (1294, 1460),
+}  # fmt: skip
 
 
 class _Chain:
