@@ -67,6 +67,7 @@ def compared(seed, size, noise):
 
     data = centred + noises
     folded = (data[:, half:] + data[:, half::-1]) / 2
+    began = time.perf_counter()
     theirs = min(
         np.sqrt(
             np.mean((abel.daun.daun_transform(folded, own, degree, verbose=False) - truth) ** 2)
@@ -74,18 +75,20 @@ def compared(seed, size, noise):
         for degree in (0, 1)
         for own in REGULARISATIONS
     )
-    return ours[0] / theirs, ours[1] / theirs, seconds
+    return ours[0] / theirs, ours[1] / theirs, seconds, time.perf_counter() - began
 
 
 def main(first_seed):
-    print("| Image | Noise | Error over `daun`'s | Worst | With `density.lower=0` | Time |")
-    print("|---|---|---|---|---|---|")
+    print(
+        "| Image | Noise | Error over `daun`'s | Worst | With `density.lower=0` | Time | Tuning `daun` |"
+    )
+    print("|---|---|---|---|---|---|---|")
     bie.run("abel")  # compiles
     for size in (101, 257):
         for noise in (0.01, 0.05, 0.2):
             found = np.array([compared(first_seed + k, size, noise) for k in range(SCENES)])
-            free, bounded, seconds = found.mean(axis=0)
-            cells = f"{free:.2f} | {found[:, 0].max():.2f} | {bounded:.2f} | {seconds:.2f} s"
+            free, bounded, seconds, tuning = found.mean(axis=0)
+            cells = f"{free:.2f} | {found[:, 0].max():.2f} | {bounded:.2f} | {seconds:.2f} s | {tuning:.2f} s"
             print(f"| {size}² | {noise:.0%} | {cells} |", flush=True)
             first_seed += SCENES
 

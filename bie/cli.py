@@ -22,6 +22,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         status: int = arguments.command(arguments)
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:  # as under `| head`
+        return 141
     except Exception as error:
         if "--debug" in argv:
             raise
@@ -35,7 +37,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="bie",
         usage="bie [FILE] | bie COMMAND ...",
-        description="Fit outlines to images. With no command, opens the window.",
+        description="Fit outlines and densities to images. With no command, opens the window.",
         epilog="Exit status: 0 done; 1 a solver did not converge; 2 bad input.",
     )
     parser.add_argument("--version", action="version", version=f"bie {bie.__version__}")
@@ -135,7 +137,7 @@ def _nodes(arguments: argparse.Namespace) -> int:
     kinds = node_types()
     if arguments.node is None:
         for id, kind in kinds.items():
-            print(f"{id:22} {kind.title:22} {kind.headline()}")
+            print(f"{id:24} {kind.title:22} {kind.headline()}")
     elif arguments.node in kinds:
         print(describe(kinds[arguments.node]))
     else:
@@ -147,5 +149,5 @@ def _examples(_: argparse.Namespace) -> int:
     from bie.catalog import examples
 
     for name in examples():
-        print(f"{name:12} {bie.load(examples()[name]).notes.splitlines()[0]}")
+        print(f"{name:17} {bie.load(examples()[name]).notes.splitlines()[0]}")
     return 0

@@ -17,6 +17,7 @@ MAX_CHARACTERS = 400_000_000
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _SKIPPED = re.compile(r'[\s,;"]*($|#(?![A-Z/0]+[!?]|N/A)|%|//)')
 _STARTS_A_ROW = re.compile(r'[\s,;"]*[+-]?(\d|[.,]\d|nan\b|inf\b)', re.IGNORECASE)
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _WORD = re.compile(r"(?!nan|inf)\b[^\W\d_]{2}", re.IGNORECASE)
 
 
@@ -50,7 +51,40 @@ def read_matrix(path: Path) -> Array:
         except ValueError as error:
             raise BieError(f"Line {number}: {error!s:.80}.") from error
     used = np.flatnonzero(~np.isnan(rows).all(axis=0))
-    return rows[:, : used[-1] + 1] if delimiter and len(used) else rows
+    _require_plain_marks(lines, delimiter)
+    return _without_labels(rows[:, : used[-1] + 1] if delimiter and len(used) else rows)
+
+
+def _require_plain_marks(lines: list[tuple[int, str]], delimiter: str | None) -> None:
+    """1,273 among whole numbers may be over a thousand, or just over one."""
+    cells = [
+        (n, cell) for n, line in lines[:: 1 + len(lines) // 50] for cell in _cells(line, delimiter)
+    ]
+    marked = [(number, cell) for number, cell in cells if "." in cell]
+    is_mixed = 0 < len(marked) < sum(cell[-1:].isdigit() for _, cell in cells)
+    if is_mixed and all(_GROUPED.fullmatch(cell) for _, cell in marked):
+        raise BieError(f"Line {marked[0][0]} may have thousands separators. Save it without them.")
+
+
+def _without_labels(rows: Array) -> Array:
+    if (
+        min(rows.shape) > 2
+        and np.isnan(rows[0, 0])
+        and _is_ruler(rows[0, 1:])
+        and _is_ruler(rows[1:, 0])
+    ):
+        return rows[1:, 1:]
+    for name, own in ("row", rows), ("column", rows.T):
+        if len(own) > 1 and own.shape[1] >= 8 and _is_ruler(own[0]) and not _is_ruler(own[1]):
+            raise BieError(f"Its first {name} looks like coordinates. Save the values alone.")
+    return rows
+
+
+def _is_ruler(values: Array) -> bool:
+    if not np.isfinite(values).all():
+        return False
+    steps = np.diff(values)
+    return bool(np.ptp(steps) < 0.02 * abs(steps.mean()))
 
 
 def _is_nearly_a_row(line: str, following: str) -> bool:

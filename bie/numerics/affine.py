@@ -57,91 +57,115 @@ class Affine:
         def one(image: Array) -> Array:
             band = partial(_spread, image.reshape(self.shape), self.places, self.reach, self.source)
             first, *others = in_bands(band, self.shape[0], self._work)
-            return sum(others, first).ravel()
+            return sum(others, first)
 
         return np.array([one(image) for image in np.ascontiguousarray(batch)])
 
 
-Four = tuple[float, float, float, float]
-
-
 @kernel
-def _taps(place: float, size: int, is_slope: bool) -> tuple[tuple[int, int, int, int], Four]:
-    k = floor(place - 0.5)
-    f = place - 0.5 - k
+def _weights(f: float, is_slope: bool) -> tuple[float, float, float, float]:
     if is_slope:
         a, b, d = f * (2 - 1.5 * f) - 0.5, f * (4.5 * f - 5), f * (1.5 * f - 1)
     else:
         a, b, d = f * (f * (1 - 0.5 * f) - 0.5), 1 + f * f * (1.5 * f - 2.5), f * f * (f - 1) / 2
-    weights = a, b, 1 - is_slope - a - b - d, d
-    if 1 <= k < size - 2:
-        return (k - 1, k, k + 1, k + 2), weights
-    near = mirrored(k - 1, size), mirrored(k, size), mirrored(k + 1, size), mirrored(k + 2, size)
-    return near, weights
+    return a, b, 1 - is_slope - a - b - d, d
 
 
 @kernel
-def _place(places: Array, axis: int, row: int, column: int) -> float:
-    return float(places[axis, 0] * row + places[axis, 1] * column + places[axis, 2])
+def _prepare(places: Array, row: int, by: int, at: Indices, of: Array) -> None:
+    """For each pixel of a row, the first row and column that it reads, and their weights.
+
+    Done for a whole row at once, so that it runs on vectors.
+    """
+    for axis in range(2):
+        first, step = places[axis, 0] * row + places[axis, 2] - 0.5, places[axis, 1]
+        for column in range(at.shape[1]):
+            place = first + step * column
+            k = np.floor(place)
+            at[axis, column] = int(k) - 1
+            a, b, c, d = _weights(place - k, by == axis)
+            of[4 * axis, column], of[4 * axis + 1, column] = a, b
+            of[4 * axis + 2, column], of[4 * axis + 3, column] = c, d
 
 
 @kernel
 def _sample(
-    source: Array,
-    places: Array,
-    reach: float,
-    by: int,
-    out: Array,
-    first: int,
-    stop: int,
+    source: Array, places: Array, reach: float, by: int, out: Array, first: int, stop: int
 ) -> None:
+    at, of = np.empty((2, out.shape[1]), np.int64), np.empty((8, out.shape[1]))
+    (rows, columns), flat = source.shape, source.ravel()
     for row in range(first, stop):
+        _prepare(places, row, by, at, of)
         for column in range(out.shape[1]):
-            across = _place(places, 1, row, column)
-            if abs(across) < reach:
-                down = _place(places, 0, row, column)
-                rows, v = _taps(down, source.shape[0], by == 0)
-                columns, u = _taps(across, source.shape[1], by == 1)
-                total = 0.0
+            top, left, total = at[0, column], at[1, column], 0.0
+            corner, way = _corner(top, left, rows, columns)
+            if way:
                 for i in range(4):
                     line = 0.0
                     for j in range(4):
-                        line += u[j] * source[np.uint64(rows[i]), np.uint64(columns[j])]
-                    total += v[i] * line
-                out[row, column] = total
+                        line += of[4 + j, column] * flat[np.uint64(corner + i * columns + way * j)]
+                    total += of[i, column] * line
+            elif abs(left + 2) < reach:
+                for i in range(4):
+                    for j in range(4):
+                        cell = _reflected(top + i, left + j, rows, columns)
+                        total += of[i, column] * of[4 + j, column] * flat[cell]
+            out[row, column] = total
 
 
 @kernel
 def _spread(
     image: Array, places: Array, reach: float, shape: Shape, first: int, stop: int
 ) -> Array:
-    source = np.zeros(shape)
+    at, of = np.empty((2, image.shape[1]), np.int64), np.empty((8, image.shape[1]))
+    (rows, columns), flat = shape, np.zeros(shape[0] * shape[1])
     for row in range(first, stop):
+        _prepare(places, row, np.int64(-1), at, of)  # type: ignore[arg-type]
         for column in range(image.shape[1]):
-            across = _place(places, 1, row, column)
-            if abs(across) < reach:
-                rows, v = _taps(_place(places, 0, row, column), shape[0], False)
-                columns, u = _taps(across, shape[1], False)
+            top, left, value = at[0, column], at[1, column], image[row, column]
+            corner, way = _corner(top, left, rows, columns)
+            if way:
+                u = of[4, column], of[5, column], of[6, column], of[7, column]
                 for i in range(4):
-                    line = v[i] * image[row, column]
+                    line = of[i, column] * value
+                    if line:  # three rows in four have no weight if the image is upright
+                        for j in range(4):
+                            flat[np.uint64(corner + i * columns + way * j)] += u[j] * line
+            elif abs(left + 2) < reach:
+                for i in range(4):
                     for j in range(4):
-                        source[np.uint64(rows[i]), np.uint64(columns[j])] += u[j] * line
-    return source
+                        cell = _reflected(top + i, left + j, rows, columns)
+                        flat[cell] += of[i, column] * of[4 + j, column] * value
+    return flat
+
+
+@kernel
+def _corner(top: int, left: int, rows: int, columns: int) -> tuple[int, int]:
+    """Where 4 × 4 pixels begin, and which way their rows run: 0 if an edge crosses them."""
+    if 0 <= top <= rows - 4:
+        if 0 <= left <= columns - 4:
+            return top * columns + left, 1
+        if -columns <= left <= -4:
+            return top * columns - left - 1, -1
+    return 0, 0
+
+
+@kernel
+def _reflected(row: int, column: int, rows: int, columns: int) -> int:
+    return mirrored(row, rows) * columns + mirrored(column, columns)
 
 
 @kernel
 def _nearest(places: Array, reach: float, source: Shape, shape: Shape) -> tuple[Indices, Indices]:
-    pixels, cells, n = (
-        np.empty(shape[0] * shape[1], np.int64),
-        np.empty(shape[0] * shape[1], np.int64),
-        0,
-    )
+    found, n = np.empty((2, shape[0] * shape[1]), np.int64), 0
+    (a, b, c), (d, e, f) = places[0], places[1]
     for row in range(shape[0]):
         for column in range(shape[1]):
-            across = _place(places, 1, row, column)
+            down, across = floor(a * row + b * column + c), floor(d * row + e * column + f)
             if abs(across) < reach:
-                down = mirrored(floor(_place(places, 0, row, column)), source[0])
-                pixels[n] = row * shape[1] + column
-                cells[n] = down * source[1] + mirrored(floor(across), source[1])
+                found[0, n], found[1, n] = (
+                    row * shape[1] + column,
+                    _reflected(down, across, *source),
+                )
                 n += 1
-    return pixels[:n], cells[:n]
+    return found[0, :n], found[1, :n]

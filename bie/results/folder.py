@@ -93,16 +93,15 @@ def summary(scheduler: Scheduler, fits: Sequence[Fit]) -> dict[str, Any]:
     nodes = findings.in_use(scheduler.graph)
     settings = [scheduler.computed(name).settings for name in nodes]
     seeds = {name: own["seed"] for name, own in zip(nodes, settings, strict=True) if "seed" in own}
+    last = fits[-1] if fits else None
     return {
         "fit": {
-            "converged": fits[-1].converged,
-            "stop_reason": fits[-1].stop_reason,
-            "reduced_chi2": fits[-1].last.reduced_chi2,
+            "converged": last.converged if last else True,
+            "stop_reason": last.stop_reason if last else "The graph has no solver to run.",
+            "reduced_chi2": last.last.reduced_chi2 if last else None,
             "evaluations": sum(fit.last.evaluations for fit in fits),
             "seconds": sum(fit.seconds for fit in fits),
-        }
-        if fits
-        else None,
+        },
         "quantities": {
             name: {"value": value, "sd": None, "unit": getattr(value, "unit", "")}
             for name, value in findings.quantities(scheduler).items()

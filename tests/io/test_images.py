@@ -92,6 +92,7 @@ def test_a_huge_image_is_refused_from_its_header(tmp_path):
         '"1,5",2,3\n4,-5,60\n',
         "1,5\t2\t3\n4\t-5\t60",
         "1.5, 2, 3\n4, -5, 60\n",
+        ",0,1,2\n0,1.5,2,3\n1,4,-5,60\n",
     ],
 )
 def test_a_text_matrix_as_people_save_it(tmp_path, text):
@@ -105,6 +106,8 @@ def test_a_text_matrix_as_people_save_it(tmp_path, text):
         ("1 2 3\n4 5\n", "Line 2 has 2 cells"),
         ("1 2 3 4 oops\n1 2 3 4 5\n", "Line 1"),
         ("a b\n", "no rows"),
+        ("425\t1,273\n952\t1,038\n", "thousands"),
+        ("".join(f"{x / 2} {x % 3}\n" for x in range(9)), "first column looks like coordinates"),
     ],
 )
 def test_a_damaged_text_matrix_is_refused_with_its_line(tmp_path, text, complaint):
