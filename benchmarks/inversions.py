@@ -51,7 +51,7 @@ class Phantom:
 
 
 def compared(seed, size, noise):
-    """RMS errors over the half plane, and times. PyAbel's data are sampled about the true axis."""
+    """Our RMS errors over PyAbel's, whose data are sampled about the true axis; and times."""
     phantom = Phantom(seed, size)
     half, random = phantom.half, phantom.random
     x = np.arange(-half, half + 1.0)
@@ -79,16 +79,15 @@ def compared(seed, size, noise):
 
 
 def main(first_seed):
-    print(
-        "| Image | Noise | Error over `daun`'s | Worst | With `density.lower=0` | Time | Tuning `daun` |"
-    )
+    print("| Image | Noise | Mean | Worst | Mean if non-negative | Time | Tuning `daun` |")
     print("|---|---|---|---|---|---|---|")
     bie.run("abel")  # compiles
     for size in (101, 257):
         for noise in (0.01, 0.05, 0.2):
             found = np.array([compared(first_seed + k, size, noise) for k in range(SCENES)])
             free, bounded, seconds, tuning = found.mean(axis=0)
-            cells = f"{free:.2f} | {found[:, 0].max():.2f} | {bounded:.2f} | {seconds:.2f} s | {tuning:.2f} s"
+            cells = f"{free:.2f} | {found[:, 0].max():.2f} | {bounded:.2f} | "
+            cells += f"{seconds:.2f} s | {tuning:.2f} s"
             print(f"| {size}² | {noise:.0%} | {cells} |", flush=True)
             first_seed += SCENES
 

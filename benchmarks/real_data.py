@@ -9,6 +9,8 @@ from scipy import signal
 
 import bie
 from bie import nodes as n
+from bie.core.display import Picture
+from bie.results.figure import png
 
 
 def main(data, out):
@@ -34,6 +36,7 @@ def tensile_bar(folder, out):
     settings = {
         "data.file": folder / "radiogram.tif",
         "data.pixel_size": 0.2,
+        "data.unit": "mm",
         "beam.source_distance": 76.71925,
         "beam.detector_distance": 1127.464,
     }
@@ -45,9 +48,10 @@ def tensile_bar(folder, out):
         bar["map"],
     )
     shank, neck = r[(r > 4) & (abs(z) > 5) & (abs(z) < 12)].mean(), r[(r > 1) & (abs(z) < 2)].min()
-    print(
-        f"bar: {seconds:.0f} s, χ² {bar.fit.last.reduced_chi2:.2f}, radii {shank:.3f} and {neck:.3f} mm"
-    )
+    chi2 = bar.fit.last.reduced_chi2
+    print(f"bar: {seconds:.0f} s, χ² {chi2:.2f}, radii {shank:.3f} and {neck:.3f} mm")
+    residual = Picture("Residual / σ", bar["likelihood"].comparisons[0].residual, signed=1)
+    (out / "tensile_bar.png").write_bytes(png([residual, density.panels("")[0]]))
     ct = np.loadtxt(folder / "ct_profiles.csv", delimiter=",", skiprows=1)[:, 1:].T
     level = np.median(density.data[300:700, :340])
     for row, profile in zip((500, 880, 1030), ct, strict=True):

@@ -176,7 +176,7 @@ def _at_least(corner: Matrix, whole: Matrix) -> Array:
     scale = np.sqrt(corner.diagonal() + coarse.diagonal() + 1e-300)
     gains, ways = np.linalg.eigh((dense(corner) - coarse) / scale / scale[:, None])
     ways *= scale[:, None] * np.sqrt(np.maximum(gains, 0))
-    return coarse + ways @ ways.T
+    return np.asarray(coarse + ways @ ways.T)
 
 
 def _with_corner(whole: Matrix, corner: Matrix) -> Matrix:

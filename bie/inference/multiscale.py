@@ -98,9 +98,15 @@ class _Search:
             if schedule == "auto" and len(self.shapes) == 1 and not self.posterior.is_projection:
                 yield from self._try_again(binned[-2:])
                 yield from self._try_notches()
-            if not (self.posterior.has_density and self.chart.point is self.point):
-                yield from self._descend(self.free, _FINE)
+            if not self._is_hasty or self.chart.point is not self.point:
+                yield from self._descend(self.free, _CLOSE if self._is_hasty else _FINE)
         yield self.point.step()
+
+    @property
+    def _is_hasty(self) -> bool:
+        """Where the model is wrong, costly last steps would only trade one error for another."""
+        comparisons = self.point.evaluation.cost.comparisons
+        return self.posterior.has_density and any(own.misfit > 2 for own in comparisons)
 
     def _try_again(self, scales: Sequence[Scale]) -> Iterator[Step]:
         first = self.point
@@ -128,7 +134,7 @@ class _Search:
         if not all(variable.fitted for variable in self.variables):
             return False
         *_, last = islice(gauss_newton.descend(self.point, self.free, _FINE), 3)
-        tolerance = _CLOSE if self.posterior.has_density else _FINE
+        tolerance = _CLOSE if self._is_hasty else _FINE
         return self.point.cost - last.point.cost < last.worthwhile(10 * tolerance)
 
     def _stages(self, scales: Sequence[Scale]) -> Iterator[Step]:
@@ -172,6 +178,7 @@ class _Search:
             settled = all(
                 _is_close(new, self.point.values[ref], is_last) for ref, new in changes.items()
             )
+            settled = settled or (self._is_hasty and round >= (1 if scale.binning <= 2 else 3))
             is_done = arrived and settled and free is near
             if is_done and self.posterior.has_density:
                 return  # new points would need new curvatures to recover what this has found

@@ -25,13 +25,13 @@ from bie.nodes.priors import (
 )
 from bie.nodes.radiography import Attenuate, BeamProfile, Collimator, Detector
 from bie.nodes.registration import Bin, Margin, Register
+from bie.nodes.section_start import StartSection
 from bie.nodes.sections import (
     DensityField,
     DensityMap,
     HalfSection,
     RadialProfile,
     SectionGrid,
-    StartSection,
 )
 from bie.nodes.solvers import Inversion, Optimizer
 from bie.nodes.transforms import (

@@ -1,6 +1,5 @@
 """The section of an axially symmetric object: its x is the radius, and its y the height."""
 
-from dataclasses import replace
 from math import ceil, sqrt
 
 import numpy as np
@@ -16,12 +15,9 @@ from bie.core.node import Node
 from bie.core.view import Axis, Beam, View
 from bie.io.images import tiff_bytes
 from bie.nodes.imaging import drawn
-from bie.nodes.radiography import transmission
-from bie.numerics import clipping, detect, section
+from bie.numerics import clipping
 from bie.numerics.rays import interpolation
 
-_FINEST_START, _COARSEST_START = 512, 64
-_NOISIEST_START = 0.2
 _CLOSEST_KNOTS = 4
 """In pixels."""
 
@@ -29,46 +25,6 @@ _CLOSEST_KNOTS = 4
 class Viewed(Node):
     axis = Input(Axis, gradient=False, doc="The axis, with its image.")
     beam = Input(Beam, gradient=False, optional=True, doc="Else the rays are parallel.")
-
-
-class StartSection(Viewed, id="radiography.start"):
-    """Rough outlines of an object in a radiograph, from a quick inversion of a binned copy.
-
-    The object must be darker than the open beam, which must show beside it. A gap is a cavity if
-    it is nearly empty.
-    """
-
-    output = Polygons
-
-    @staticmethod
-    def evaluate(axis: Axis, beam: Beam | None) -> Polygons:
-        view = View(axis, beam)
-        small = axis.image.at_most(_FINEST_START)
-        while True:
-            path = -np.log(np.maximum(transmission(axis.image, small), 1e-3))
-            left, right = replace(axis, image=small.like(path)).halves()
-            mean, rim = section.both_halves(left.data, right.data)
-            relief, level, noise = section.solid(
-                *section.rough_inverse(mean, left.data - right.data)
-            )
-            if noise < _NOISIEST_START or max(small.grid.shape) <= _COARSEST_START:
-                break
-            small = small.binned(2)
-        if not noise < 0.5 or rim > 0.3:
-            raise BieError(
-                "No object shows darker than an open beam beside it. Mask any collimator's "
-                "shadow, or draw the outline. For line integrals, use the abel template."
-            )
-        scale, grid = view.beam.magnification, right.grid
-        radius = grid.spacing[0] / scale * (np.flatnonzero((relief > 0).any(axis=0))[-1] + 1)
-        # What runs out of the frame goes on, to beyond where a cone beam can see.
-        beyond = ceil(len(relief) * (0.1 + radius * view.beam.vergence))
-        whole = np.pad(np.hstack([relief[:, ::-1], relief]), ((beyond, beyond), (0, 0)), "edge")
-        frame = Grid(whole.shape, grid.spacing, centre=(0.0, grid.centre[1]))
-        loops = [frame.from_pixels(loop) / scale for loop in detect.Objects(whole).loops]
-        found = Polygons.of([loop for loop in loops if loop[:, 0].max() > 0], grid.unit)
-        density, pixel = level * scale / grid.spacing[0], view.grid.pixel / scale
-        return Traced(found.data, found.layout, found.unit, 5 * grid.pixel / scale, pixel, density)
 
 
 def _knots(start: Curves, count: int) -> Grid:

@@ -74,15 +74,19 @@ def _tile(
     values: Array, owners: Indices, starts: Indices, places: Indices
 ) -> tuple[Indices, Array]:
     """The rows that meet some indices, and their values there. `places` is all -1."""
-    places[owners[starts[0] : starts[-1]]] = 0
-    rows = np.flatnonzero(places == 0)
-    places[rows] = np.arange(len(rows))
-    tile = np.zeros((len(starts) - 1, len(rows)))
+    for p in range(starts[0], starts[-1]):
+        places[owners[p]] = 0
+    rows, count = np.empty(len(places), np.int64), 0
+    for row in range(len(places)):
+        if places[row] == 0:
+            rows[count], places[row] = row, count
+            count += 1
+    tile = np.zeros((len(starts) - 1, count))
     for i in range(len(tile)):
         for p in range(starts[i], starts[i + 1]):
             tile[i, places[owners[p]]] += values[p]
-    places[rows] = -1
-    return rows, tile
+    places[:] = -1
+    return rows[:count], tile
 
 
 @kernel

@@ -55,17 +55,18 @@ def rough_inverse(mean: Array, difference: Array) -> tuple[Array, Array]:
     return density, 1.48 * np.median(np.abs(noise), axis=0)
 
 
-def solid(density: Array, noise: Array) -> tuple[Array, float, float]:
-    """A relief that is positive in the object, its surface's density, and the noise as a share."""
+def solid(density: Array, noise: Array) -> tuple[Array, float]:
+    """A relief that is positive in the object, and the noise as a share of its density."""
     high = float(np.percentile(ndimage.maximum_filter(blur.gaussian(density, 1.5), 3), 99.5))
     found = _main_parts(density > np.maximum(0.08 * high, 4 * noise), density)
     level = high
     for _ in range(3):  # a halo of scatter falls away as the level settles
         if not found.any():
-            return np.full(density.shape, -1.0), 0.0, np.inf
+            return np.full(density.shape, -1.0), np.inf
         level = _surface_density(density, found)
         found = _main_parts(density > _EDGE * level, density)
-    density = _steadied(density / level, noise / level)
+    # Smoothed, or a spline could not follow its slivers without crossing itself.
+    density = blur.gaussian(_steadied(density / level, noise / level), 1.0)
     filled = _main_parts(density > _EDGE, density)
     gaps, count = ndimage.label(~filled)
     for label in set(range(1, count + 1)) - set(gaps[:, -1].tolist()):
@@ -75,11 +76,8 @@ def solid(density: Array, noise: Array) -> tuple[Array, float, float]:
             filled |= gap
     relief = np.clip(density - _EDGE, -1, 1)
     relief = np.where((relief > 0) == filled, relief, np.where(filled, 0.5, -0.5))
-    return (
-        relief,
-        level,
-        float(np.median(noise[filled.nonzero()[1]])) / level if filled.any() else np.inf,
-    )
+    typical = float(np.median(noise[filled.nonzero()[1]])) if filled.any() else np.inf
+    return relief, typical / level
 
 
 def _steadied(density: Array, noise: Array) -> Array:

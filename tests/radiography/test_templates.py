@@ -124,3 +124,17 @@ def test_a_halo_that_is_no_blur_does_not_bend_the_density():
 def test_radiograph_refuses_line_integrals():
     with pytest.raises(bie.BieError, match="abel template"):
         bie.run("radiograph", {"data.array": -np.log(hollow_ball() / 21_000)})
+
+
+def test_radiograph_starts_from_a_rough_half_section(tmp_path):
+    angles = np.radians(np.arange(-90, 91, 30))
+    rows = [
+        f"{k},{radius * np.cos(angle):.2f},{5 + radius * np.sin(angle):.2f}"
+        for k, radius in enumerate((33, 15))
+        for angle in angles
+    ]
+    (tmp_path / "start.csv").write_text("\n".join(["outline,x,y", *rows]))
+    result = bie.run(
+        "radiograph", {"data.array": hollow_ball(), "start.file": tmp_path / "start.csv"}
+    )
+    assert result["volume"] == pytest.approx(4 / 3 * np.pi * (30**3 - 17**3), rel=0.01)
