@@ -21,9 +21,11 @@ def _simulated() -> Node:
 
 
 def outputs() -> list[Node]:
-    image = n.LoadImage(fallback=_simulated(), name="data")
+    raw = n.LoadImage(fallback=_simulated(), name="data")
+    noise = n.Noise(raw, floor=1)
+    image = n.MaskSpots(raw, noise)
     axis, beam = n.Axis(image, name="axis"), n.Beam()
     data = n.Halves(image, axis)
     density = n.PixelImage(n.SectionGrid(axis, beam), name="density")
-    cost = n.GaussianLikelihood(n.Abel(axis, beam, density), data, n.Noise(image, floor=1))
+    cost = n.GaussianLikelihood(n.Abel(axis, beam, density), data, noise)
     return [n.Inversion(cost, vary=[density]), n.DensityMap(axis, beam, density), n.Asymmetry(axis)]

@@ -53,7 +53,7 @@ def outputs() -> list[Node]:
     priors = n.KinkyPrior(outline), n.TotalVariationPrior(density, name="density_prior")
     section = n.HalfSection(axis, beam, polygons)
     return [
-        n.Optimizer(n.Sum([likelihood, *priors]), vary=[outline, axis.x, axis.tilt]),
+        n.Optimizer(n.Sum([likelihood, *priors]), vary=[outline, axis.x]),
         n.DensityMap(axis, beam, density, polygons),
         n.Area(section),
         n.Volume(section),

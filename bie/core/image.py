@@ -15,7 +15,6 @@ from bie.numerics.survey import Survey, survey
 from bie.numerics.symmetry import Line, mirror_line
 
 MAX_PIXELS = 80_000_000
-_PLAINLY_SYMMETRIC = 0.9
 
 
 def require_size(rows: int, columns: int) -> None:
@@ -144,14 +143,8 @@ class Image(Value):
 
     @cached_property
     def mirror_line(self) -> Line:
-        """Its axis of symmetry, in pixels. An upright one is preferred to one lying on its side."""
-        upright = mirror_line(self.data)
-        if upright.likeness > _PLAINLY_SYMMETRIC or min(self.grid.shape) < 8:
-            return upright
-        lying = mirror_line(np.array(self.data.T[:, ::-1]))
-        if 1 - lying.likeness > min(1 - _PLAINLY_SYMMETRIC, (1 - upright.likeness) / 4):
-            return upright
-        return lying._replace(tilt=lying.tilt + 90)
+        """Its nearly upright axis of symmetry, in pixels."""
+        return mirror_line(self.data)
 
     @cached_property
     def _halved(self) -> "Image":

@@ -129,11 +129,8 @@ class View:
     def section(self) -> Grid:
         """At the object: a row for each of the image's, and columns from the axis to its edge."""
         grid, (x, y, _), (c, s) = self.grid, self.axis.data, self.axis.turn[0]
-        (rows, columns), (dx, dy), (left, right, bottom, top) = (
-            grid.shape,
-            grid.spacing,
-            grid.bounds,
-        )
+        (rows, columns), (dx, dy) = grid.shape, grid.spacing
+        left, right, bottom, top = grid.bounds
         if abs(s) > abs(c):  # lying on its side
             rows, columns, dx, dy, x, y, c = columns, rows, dy, dx, y, x, -s
             left, right, bottom, top = bottom, top, left, right

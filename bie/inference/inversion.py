@@ -41,6 +41,10 @@ class _Inversion:
         # From nothing, so that running it again gives the same answer.
         self.image = np.zeros(self.variable.start.grid.shape)
         self.point, self.noise = self._at(self.image), 1.0
+        self.coordinates = np.zeros(0)
+        """The image in the prior's own terms, from which each solve starts."""
+        self.enough = 0.0
+        """The χ² of a change too small to matter."""
         self.terms = list(self.point.evaluation.terms)
         if not self.point.evaluation.cost.comparisons:
             raise BieError("Its cost has no likelihood.")
@@ -89,16 +93,14 @@ class _Inversion:
             prior = self.family.best(self._pull(slope), self.noise)
             freedoms = max(float(np.sum(prior.stiffness / (1 + prior.stiffness))), 1.0)
             self.enough = _SETTLED * freedoms * self.noise
-            self.coordinates = prior.transposed(self._pull(slope)) / (1 + prior.stiffness)
+            self.coordinates = prior.estimate(self._pull(slope))
             is_settled = self._move_to(self._solved(prior, 1.0, slope)) < self.enough
             self.noise = _noise_factor(self.point)
             yield False
             if is_settled:
                 break
         factor, bounds = envelope(self.image), (self.variable.lower, self.variable.upper)
-        self.coordinates = prior.transposed(self.image @ self.family.curvature / factor) / (
-            1 + prior.stiffness
-        )
+        self.coordinates = prior.estimate(self.image @ self.family.curvature / factor)
         for _ in range(_ROUNDS):
             if self._move_to(self._solved(prior, factor, self._slope(), bounds)) < self.enough:
                 self._move_to(np.clip(self.image, *bounds))
@@ -126,22 +128,16 @@ class _Inversion:
 
         def times(vector: Array) -> Array:
             image = factor * prior.image(scale * vector)
-            return scale * (
-                scale * vector + prior.transposed(factor * (curved(image) + springs * image))
-            )
+            pull = prior.transposed(factor * (curved(image) + springs * image))
+            return scale * (scale * vector + pull)
 
         if len(scale):
-            right = scale * prior.transposed(
-                factor * (curved(self.image) - slope + springs * nearest)
+            pull = prior.transposed(factor * (curved(self.image) - slope + springs * nearest))
+            system = LinearOperator((len(scale),) * 2, times, dtype=float)
+            limits = {"rtol": 1e-9, "atol": np.sqrt(self.enough) / 3, "maxiter": _MOST_STEPS}
+            self.coordinates = (
+                scale * cg(system, scale * pull, self.coordinates / scale, **limits)[0]
             )
-            system, close = (
-                LinearOperator((len(scale),) * 2, times, dtype=float),
-                np.sqrt(self.enough) / 3,
-            )
-            found = cg(
-                system, right, self.coordinates / scale, rtol=1e-9, atol=close, maxiter=_MOST_STEPS
-            )
-            self.coordinates = scale * found[0]
         return factor * prior.image(self.coordinates)
 
 

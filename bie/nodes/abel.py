@@ -17,7 +17,8 @@ from bie.core.placement import Placement
 from bie.core.view import Axis, Beam, View
 from bie.nodes.imaging import blurred, smoothing_param
 from bie.numerics.arrays import Array
-from bie.numerics.rays import Integrals, Mesh, ParallelIntegrals, Rays, through
+from bie.numerics.integrals import Integrals, ParallelIntegrals
+from bie.numerics.rays import Mesh, Rays, through
 from bie.numerics.revolution import Solid
 
 Half = tuple[Rays, Array, dict[str, Linear]]

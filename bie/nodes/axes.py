@@ -16,7 +16,7 @@ from bie.core.node import Node
 from bie.core.values import Quantity
 from bie.numerics import noise, symmetry
 
-_LEAST_LIKENESS = 0.5
+_LEAST_LIKENESS, _PLAIN_LIKENESS = 0.5, 0.9
 
 
 class Beam(Node, id="radiography.beam"):
@@ -60,14 +60,19 @@ def _found_tilt(like: Image) -> float:
 
 def _crossing(like: Image, tilt: float) -> float:
     """How many pixels from the centre the axis crosses the middle row, or lying, the column."""
-    line = like.mirror_line
+    turned = np.array(like.data.T[:, ::-1])
     if tilt != _found_tilt(like):
-        turned = np.array(like.data.T[:, ::-1]) if _is_lying(tilt) else like.data
-        line = symmetry.mirror_line(turned, (tilt + 45) % 90 - 45)
-    if not line.likeness > _LEAST_LIKENESS:
+        line = symmetry.mirror_line(turned if _is_lying(tilt) else like.data, (tilt + 45) % 90 - 45)
+        is_outdone = False
+    else:
+        line = like.mirror_line
+        is_outdone = line.likeness < _PLAIN_LIKENESS and (
+            1 - symmetry.mirror_line(turned).likeness < (1 - line.likeness) / 10
+        )
+    if is_outdone or not line.likeness > _LEAST_LIKENESS:
         raise BieError(
-            "The image shows no axis of symmetry. If it has one, as at the edge of a half image, "
-            "set x (measured from the image's centre) and tilt."
+            "The image shows no upright axis of symmetry. If the axis lies on its side, set tilt "
+            "to 90. For a half image, set x, measured from the image's centre, and tilt."
         )
     return line.x
 
@@ -98,9 +103,9 @@ def _first_place(k: int, like: Image | None, start: view.Axis | None, tilt: floa
 class Axis(Node, id="radiography.axis"):
     """An object's axis in its image. What you leave automatic is found from the image's symmetry.
 
-    (x, y) is the object's origin, where a cone beam's central ray meets the axis. A round object
-    shows no tilt, and is taken as upright. To fit an axis that guides other nodes, vary a second
-    Axis that starts from it.
+    (x, y) is the object's origin, where a cone beam's central ray meets the axis. Tilts up to 20°
+    are found. A round object shows none, and is taken as upright. To fit an axis that guides other nodes,
+    vary a second Axis that starts from it.
     """
 
     like = Input(Image, gradient=False, optional=True, doc="The data.")

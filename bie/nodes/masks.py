@@ -43,11 +43,15 @@ class MaskSpots(Node, id="data.spots"):
     """
 
     image = Input(Image, gradient=False, doc="The data.")
+    sigma_image = Input(
+        Image, gradient=False, optional=True, doc="Its median is the noise, as sparse counts need."
+    )
     output = Image
 
     @staticmethod
-    def evaluate(image: Image) -> Image:
-        return image.like(pixels.without_margins(pixels.without_spots(image.data, image.noise)))
+    def evaluate(image: Image, sigma_image: Image | None) -> Image:
+        noise = float(np.nanmedian(sigma_image.data)) if sigma_image else image.noise
+        return image.like(pixels.without_margins(pixels.without_spots(image.data, noise)))
 
 
 class MaskOthers(Node, id="data.others"):

@@ -1,5 +1,6 @@
 """The section of an axially symmetric object: its x is the radius, and its y the height."""
 
+from dataclasses import replace
 from math import ceil, sqrt
 
 import numpy as np
@@ -16,8 +17,9 @@ from bie.core.view import Axis, Beam, View
 from bie.io.images import tiff_bytes
 from bie.nodes.imaging import drawn
 from bie.numerics import clipping
-from bie.numerics.rays import interpolation
+from bie.numerics.field import interpolation
 
+_BEYOND = 0.3
 _CLOSEST_KNOTS = 4
 """In pixels."""
 
@@ -78,14 +80,34 @@ class RadialProfile(Node, id="radiography.radial", symbol="P"):
         return Linearized(Image(values.data.reshape(1, -1), grid), values=identity)
 
 
+def _beyond(axis: Axis) -> float:
+    """None is needed if the image has faded to its noise where it ends farthest from the axis."""
+    small = axis.image.at_most(128)
+    left, right = replace(axis, image=small).halves()
+    both = np.fmax(np.abs(left.data), np.abs(right.data))
+    rim = [row[known][-1] for row in both if (known := np.isfinite(row)).any()]
+    return _BEYOND if rim and np.percentile(rim, 90) > 3.5 * small.noise else 0.0
+
+
 class SectionGrid(Viewed, id="radiography.grid"):
     """An empty section: a row for each of the image's, a column for each pixel of radius."""
 
+    beyond = Number(
+        auto=_beyond,
+        min=0,
+        max=3,
+        doc="How far it goes on past the frame, as a share. Else 0.3 if the object does.",
+    )
     output = Image
 
     @staticmethod
-    def evaluate(axis: Axis, beam: Beam | None) -> Image:
+    def evaluate(axis: Axis, beam: Beam | None, beyond: float) -> Image:
         grid = View(axis, beam).section()
+        (rows, columns), (x, y) = grid.shape, grid.centre
+        more = ceil(beyond * columns)
+        grid = replace(
+            grid, shape=(rows, columns + more), centre=(x + more * grid.spacing[0] / 2, y)
+        )
         return Image(np.zeros(grid.shape), grid)
 
 

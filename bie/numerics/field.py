@@ -1,9 +1,10 @@
 """Smooth fields on a rectangle, as products of a basis down the rows and one across the columns."""
 
 import numpy as np
+from scipy import sparse
 
 from bie.numerics import bezier
-from bie.numerics.arrays import Array
+from bie.numerics.arrays import Array, Matrix
 
 _B_SPLINE_AS_BEZIER = np.array([[1, 4, 1, 0], [0, 4, 2, 0], [0, 2, 4, 0], [0, 1, 4, 1]]) / 6
 
@@ -21,6 +22,18 @@ def basis(t: Array, count: int, polynomial: bool = False) -> Array:
     weights = bezier.bernstein(3, along - span[:, 0]) @ _B_SPLINE_AS_BEZIER
     np.put_along_axis(values, span + np.arange(4), weights, axis=1)
     return values
+
+
+def interpolation(places: Array, count: int) -> Matrix:
+    """Linear interpolation of `count` samples at fractional indices, level beyond the ends."""
+    places = np.clip(places, 0, count - 1)
+    places = np.where(np.abs(places - places.round()) < 1e-11, places.round(), places)
+    before, rows = places.astype(np.int64), np.arange(len(places))
+    where = np.tile(rows, 2), np.r_[before, np.minimum(before + 1, count - 1)]
+    weights = np.r_[1 + before - places, places - before]
+    matrix = sparse.csr_array((weights, where), (len(places), count))
+    matrix.eliminate_zeros()
+    return matrix
 
 
 def spread(coefficients: Array, down: Array, across: Array) -> Array:

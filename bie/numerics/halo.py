@@ -6,7 +6,7 @@ import numpy as np
 from scipy import fft, sparse
 
 from bie.numerics.arrays import Array, Matrix
-from bie.numerics.rays import interpolation
+from bie.numerics.field import interpolation
 
 COARSE_PIXELS = 128
 """A halo is worked out on no more than this many pixels a side."""

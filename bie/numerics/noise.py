@@ -40,10 +40,8 @@ def variances(image: Array) -> tuple[Array, Array]:
 def _lower_line(x: Array, y: Array, weights: Array) -> Array:
     """Levels met only on edges show the edges' ripple too, so points far above count little."""
     least = 0.05 * np.median(y) + 1e-300
-    expected, centred = (
-        np.full(len(y), np.median(y)),
-        np.column_stack([x**0, (x - x[0]) / np.ptp(x)]),
-    )
+    expected = np.full(len(y), np.median(y))
+    centred = np.column_stack([x**0, (x - x[0]) / np.ptp(x)])
     for _ in range(8):
         scale = np.maximum(expected, least)
         trust = weights * least / scale / np.hypot(1, np.maximum(y - expected, 0) / (0.1 * scale))

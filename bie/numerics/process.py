@@ -117,6 +117,10 @@ class Prior:
         parts = (np.sqrt(b.variance) * spectrum[b.cosines] @ b.modes.shapes for b in self.bands)
         return np.concatenate([np.zeros(0), *(part.ravel() for part in parts)])
 
+    def estimate(self, pull: Array) -> Array:
+        """The most probable coordinates."""
+        return self.transposed(pull) / (1 + self.stiffness)
+
 
 def envelope(image: Array) -> Array:
     """A factor on a prior that is alike everywhere, from where its estimate is large."""

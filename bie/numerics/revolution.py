@@ -58,10 +58,8 @@ def _half_chords(radius: float, borders: Array, out: Array) -> int:
     square = max(radius, 0.0) ** 2
     count, left = min(int(np.searchsorted(borders, square)), len(borders) - 1), sqrt(square)
     for j in range(count):
-        right, per_width = (
-            sqrt(max(square - borders[j + 1], 0.0)),
-            2 / (borders[j + 1] - borders[j]),
-        )
+        right = sqrt(max(square - borders[j + 1], 0.0))
+        per_width = 2 / (borders[j + 1] - borders[j])
         out[j, 0] = (left**3 - right**3) * per_width / 3
         out[j, 1] = radius * (left - right) * per_width
         left = right

@@ -5,7 +5,8 @@ from scipy import linalg, ndimage
 
 from bie.numerics import blur, detect, field
 from bie.numerics.arrays import Array, Mask
-from bie.numerics.rays import Mesh, ParallelIntegrals, Rays
+from bie.numerics.integrals import ParallelIntegrals
+from bie.numerics.rays import Mesh, Rays
 
 _STIFFNESS = 0.1
 """Of the rough inversion. It resolves about a pixel at the rim, and less toward the noisy axis."""

@@ -33,7 +33,7 @@ class Line(NamedTuple):
 def mirror_line(image: Array, tilt: float | None = None) -> Line:
     """A line within 20° of upright, or at a given tilt. Tilts are in degrees."""
     levels = [_Level(image, 1, image.shape)]
-    while max(levels[-1].values.shape) > _COARSEST:
+    while levels[-1].values.shape[1] > _COARSEST:
         levels.append(levels[-1].halved())
     tilt = 0.0 if tilt is None and len(image) < 8 else tilt
     tilts = _TILTS if tilt is None else [radians(tilt)]
@@ -43,7 +43,7 @@ def mirror_line(image: Array, tilt: float | None = None) -> Line:
     best = next(line for strength, line in found if strength >= most - 0.01 * abs(most))
     while min(levels[-1].values.shape) >= 48:  # where noise hides least
         levels.append(levels[-1].halved())
-    usable = [own for own in levels[::-1] if own.values.size <= _FINEST_PIXELS]
+    usable = [own for own in levels[::-1] if own.values.size <= _FINEST_PIXELS] or levels[-1:]
     if tilt is None:
         best, tilt_error = _refined(usable, best, may_turn=True)
     if tilt is not None or not abs(best.tilt) > _CLEARLY * tilt_error:
@@ -59,7 +59,7 @@ def _refined(levels: list["_Level"], line: Line, may_turn: bool) -> tuple[Line, 
         likeness = max(likeness, new.likeness)
         if new.error < line.error:
             line, tilt_error = new, new_tilt_error
-        elif max(level.values.shape) > _COARSEST:
+        elif level.values.shape[1] > _COARSEST:
             break
     return line._replace(likeness=likeness), tilt_error
 
@@ -127,5 +127,7 @@ class _Level:
                 break
         scatter = 4 * np.pi * _SMOOTHING**2 * pulls @ pulls.T
         errors = np.sqrt(np.diag(inverse @ scatter @ inverse))
-        likeness = float(curvature[0, 0] / (4 * np.sum(slope**2)))
+        # Also weighted toward the steepest slopes, for a small object in a wide, noisy frame.
+        power, agreement = own[0] ** 2 + reflected[0] ** 2, -2 * own[0] * reflected[0]
+        likeness = max(float(w @ agreement / (w @ power)) for w in (power**0, power / power.max()))
         return Line(line.x, float(line.tilt), likeness, self.binning * errors[0]), float(errors[-1])

@@ -3,7 +3,7 @@ import threading
 
 import numpy as np
 import pytest
-from helpers import figure_one, text
+from helpers import disc, figure_one, text
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
@@ -222,3 +222,24 @@ def test_nodes_added_by_search_do_not_overlap(start):
     user.settle()
     boxes = [box.sceneBoundingRect() for box in user.canvas.boxes.values()]
     assert len(boxes) == 12 and sum(a.intersects(b) for a in boxes for b in boxes) == 12
+
+
+def test_a_section_is_dragged_where_the_cone_beam_shows_it(start, tmp_path):
+    film = n.LoadImage(array=disc(24, (6, 0), noise=0.1))
+    outline = n.Spline.circle(8)
+    seen = n.SolidAbel(n.Axis(film, tilt=0, x=6), n.Beam(50, 150), n.ToPolygon(outline))
+    bie.save(tmp_path / "cone.bie", n.GaussianLikelihood(seen, film))
+    user = start(tmp_path / "cone.bie")
+    user.select("spline")
+    radius = user.session.report.shapes[POINTS].data[0, 0]
+    board = user.window.viewer.board.viewport()
+    user.drag(board, user.handle((6 + 3 * radius, 0)), user.handle((6 + 3 * radius - 9, 6)))
+    moved = user.graph["spline"].settings["points"].data[0]
+    np.testing.assert_allclose(moved, (radius - 3, 2), atol=0.2)
+    assert user.window.viewer.handles.getData()[0].min() > 5.9  # none left of the axis
+
+
+def test_support_estimates_are_drawn_side_by_side(start):
+    user = start("support")
+    user.select("compare")
+    assert [len(plot.listDataItems()) > 1 for plot in user.window.viewer.plots] == [True] * 10

@@ -101,7 +101,7 @@ def test_radiograph_finds_a_shell_in_a_cone_beam_through_scatter(tmp_path):
         own = table[(table["outline"] == outline) & (table["x"] > 0.1)]
         assert rms(np.hypot(own["x"], own["y"] - 0.5) - radius) < 0.01
         assert own["column"].max() == pytest.approx(59.9 + 10 * radius, abs=0.2)
-    assert table["x"].min() == 0
+    assert table["x"].min() == 0 == result.quantities["axis.tilt"]
     assert result["volume"] == pytest.approx(4 / 3 * np.pi * (27 - 1.7**3), rel=0.01)
     assert result.quantities["blur"] == pytest.approx(0.3, rel=0.1)
     assert result["scatter.shares"].data.sum() == pytest.approx(0.1, abs=0.02)
@@ -138,3 +138,29 @@ def test_radiograph_starts_from_a_rough_half_section(tmp_path):
         "radiograph", {"data.array": hollow_ball(), "start.file": tmp_path / "start.csv"}
     )
     assert result["volume"] == pytest.approx(4 / 3 * np.pi * (30**3 - 17**3), rel=0.01)
+
+
+def test_abel_refuses_a_half_image_until_it_is_given_the_axis():
+    image, density = blobs()
+    half = image[:, 51:]
+    with pytest.raises(bie.BieError, match="half image"):
+        bie.run("abel", {"data.array": half})
+    result = bie.run("abel", {"data.array": half, "axis.x": -28.7, "axis.tilt": 0})
+    assert rms(result["map"].data - density) < 0.01
+
+
+def test_abel_is_not_thrown_by_hot_pixels_or_an_object_wider_than_the_frame():
+    image, density = blobs()
+    image[[5, 30, 61], [40, 58, 47]] = 2000
+    result = bie.run("abel", {"data.array": image[:, 30:74]})
+    assert (
+        result.fit.last.reduced_chi2 < 1.2
+        and rms(result["map"].data[:, :18] - density[:, :18]) < 0.015
+    )
+
+
+def test_abel_keeps_sparse_counts():
+    image, density = blobs(0)
+    counts = np.random.default_rng(0).poisson(image / 30)
+    found, radii = bie.run("abel", {"data.array": counts})["map"].data[:, :40], np.arange(40)
+    assert 30 * np.sum(found * radii) == pytest.approx(np.sum(density[:, :40] * radii), rel=0.1)

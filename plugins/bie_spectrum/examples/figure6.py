@@ -75,10 +75,8 @@ class _Chain:
 
 def outputs() -> list[Node]:
     chain = _Chain()
-    true_outer, true_core = (
-        n.Ellipse(a=8, b=9, angle=0, name="true_outer"),
-        n.Spline(points=_CORE, name="true_inner"),
-    )
+    true_outer = n.Ellipse(a=8, b=9, angle=0, name="true_outer")
+    true_core = n.Spline(points=_CORE, name="true_inner")
     fine = n.PixelGrid(_SIDE * _FINER, _SIDE * _FINER, _PIXEL / _FINER, "mm", name="true_grid")
     levels = [[200 * level for level in row] for row in _PROFILE]
     flux = n.BeamProfile(fine, coefficients=levels, name="true_profile")
