@@ -104,8 +104,8 @@ class Axis(Node, id="radiography.axis"):
     """An object's axis in its image. What you leave automatic is found from the image's symmetry.
 
     (x, y) is the object's origin, where a cone beam's central ray meets the axis. Tilts up to 20°
-    are found. A round object shows none, and is taken as upright. To fit an axis that guides other nodes,
-    vary a second Axis that starts from it.
+    are found. A round object shows none, and is taken as upright. To fit an axis that guides other
+    nodes, vary a second Axis that starts from it.
     """
 
     like = Input(Image, gradient=False, optional=True, doc="The data.")
