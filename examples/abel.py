@@ -1,11 +1,22 @@
 """Density of an axially symmetric object, from an image of its line integrals.
 
 Set data.file to your image and press Run. Until you do, it fits simulated data.
+Click map to see the density, and asymmetry to compare the two halves.
+
 Optional: data.pixel_size; density.lower = 0 for no negative density; halves.use for one side.
 """
 
 from bie import nodes as n
 from bie.core.node import Node
+
+POSITIONS = {
+    "data": (0, 0), "noise": (168, 120), "spots": (336, 0), "axis": (504, 110), "beam": (504, 320),
+    "halves": (700, 0), "grid": (700, 200), "density": (868, 200), "abel": (1036, 130),
+    "likelihood": (1204, 0), "inversion": (1372, 0), "map": (1204, 300), "asymmetry": (700, 380),
+    "truth_core": (0, 500), "truth_ring": (168, 580), "truth": (336, 500),
+    "truth_polygon": (504, 500), "truth_grid": (504, 620), "truth_density": (700, 500),
+    "truth_axis": (868, 580), "truth_image": (1036, 500), "simulate": (1204, 500),
+}  # fmt: skip
 
 
 def _simulated() -> Node:

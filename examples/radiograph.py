@@ -1,6 +1,8 @@
 """Outline and density of an axially symmetric object, from one radiograph.
 
 Set data.file to your image and press Run. Until you do, it fits simulated data.
+Click map to see the density.
+
 Optional: data.pixel_size (at the detector), beam.source_distance and beam.detector_distance for a
 cone beam, and frames.flat and frames.dark.
 """

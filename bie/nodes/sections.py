@@ -86,7 +86,8 @@ def _beyond(axis: Axis) -> float:
     left, right = replace(axis, image=small).halves()
     both = np.fmax(np.abs(left.data), np.abs(right.data))
     rim = [row[known][-1] for row in both if (known := np.isfinite(row)).any()]
-    return _BEYOND if rim and np.percentile(rim, 90) > 3.5 * small.noise else 0.0
+    faint = max(3.5 * small.noise, 2 * axis.image.noise)
+    return _BEYOND if rim and np.percentile(rim, 90) > faint else 0.0
 
 
 class SectionGrid(Viewed, id="radiography.grid"):
