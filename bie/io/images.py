@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,12 +29,21 @@ Chooser = Callable[[int], Sequence[int]]
 """Which frames to read, of so many."""
 
 
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # each library has its own ways of saying "damaged"
+        reason = str(error) if isinstance(error, BieError) else f"{error}. Is it damaged?"
+        raise BieError(f"Cannot read {path}: {reason}") from error
+
+
 def read_image(
     path: Path, channel: str = "auto", frame: int | None = None, stack: str = "one"
 ) -> Image:
     """With `stack` "mean" and no `frame`, the mean of all frames."""
     reader = _READERS.get(path.suffix.lower())
-    try:
+    with reading(path):
         if reader is None:
             raise BieError(f"Expected one of {', '.join(_READERS)}.")
         if not path.stat().st_size:
@@ -44,9 +54,6 @@ def read_image(
         data, count = _grey(np.asarray(first.pixels), channel), 1
         for count, other in enumerate(frames, 2):  # noqa: B007 (counts them)
             data = data + _grey(np.asarray(other.pixels), channel)
-    except Exception as error:  # each library has its own ways of saying "damaged"
-        reason = str(error) if isinstance(error, BieError) else f"{error}. Is it damaged?"
-        raise BieError(f"Cannot read {path}: {reason}") from error
     grid = Grid((data.shape[0], data.shape[1]), first.spacing, first.unit)
     return Image(data / count if count > 1 else data, grid)
 

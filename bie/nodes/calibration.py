@@ -24,6 +24,14 @@ def _frame(path: Path, image: Image) -> Array:
     return frame.data
 
 
+def flattened(raw: Array, flat: Array, dark: Array | float) -> Array:
+    response = flat - dark
+    typical = np.nanpercentile(response, 75)
+    if not typical > 0:
+        raise BieError("The flat frame is no brighter than the dark one. Are they swapped?")
+    return (raw - dark) / np.where(response > _DEAD * typical, response, np.nan)
+
+
 class FlatField(Node, id="data.flat"):
     """An image corrected by flat and dark frames, if it has any: (image − dark) / (flat − dark).
 
@@ -40,13 +48,7 @@ class FlatField(Node, id="data.flat"):
         floor = _frame(dark, image) if dark else 0.0
         if not flat:
             return image.like(image.data - floor) if dark else image
-        response = _frame(flat, image) - floor
-        typical = np.nanpercentile(response, 75)
-        if not typical > 0:
-            raise BieError("The flat frame is no brighter than the dark one. Are they swapped?")
-        return image.like(
-            (image.data - floor) / np.where(response > _DEAD * typical, response, np.nan)
-        )
+        return image.like(flattened(image.data, _frame(flat, image), floor))
 
 
 class Noise(Node, id="data.noise"):

@@ -141,3 +141,26 @@ def _sparse_product(
         for p in range(a_starts[i], a_starts[i + 1]):
             spread[a_indices[p]] = 0
     return np.array(rows), np.array(columns), np.array(values)
+
+
+def weighted_gram(rows: Rows, weights: Array, size: int) -> Array:
+    """A W Aᵀ in the corner of a square of zeros, for rows in which no index repeats."""
+    own = rows.scipy.tocsc()
+    return _outer_products(own.data, own.indices, own.indptr, weights, size)
+
+
+@kernel
+def _outer_products(
+    values: Array, owners: Indices, starts: Indices, weights: Array, size: int
+) -> Array:
+    total = np.zeros((size, size))
+    for index in range(len(weights)):
+        first, stop = starts[index], starts[index + 1]
+        own, met = values[first:stop], owners[first:stop]
+        for p in range(len(own)):
+            row, scaled = total[met[p]], weights[index] * own[p]
+            for q in range(p + 1):
+                row[np.uint64(met[q])] += scaled * own[q]
+    for i in range(size):
+        total[:i, i] = total[i, :i]
+    return total
