@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 from bie.core.cost import Cost
 from bie.core.curves import Curves
 from bie.core.image import Grid
+from bie.core.scan import Scan
 from bie.numerics.arrays import Array, Matrix
 
 Role = Literal[
@@ -122,6 +123,10 @@ class Model(Protocol):
     @property
     def magnification(self) -> float | None:
         """If the data are a projection of the outlines, how much larger it shows them."""
+
+    @property
+    def scan(self) -> Scan | None:
+        """If the data are a sinogram, how it was taken."""
 
     def first_guesses(self) -> Values:
         """The automatic values of what an earlier run, not an earlier stage, found unasked."""

@@ -13,6 +13,7 @@ from bie.core.fields import Shared
 from bie.core.image import Grid, Image
 from bie.core.model import FULL_SCALE, Fit, Ref, Scale, Step, Values, Variable
 from bie.core.node import Solver
+from bie.core.scan import Scan
 from bie.core.view import PARALLEL, Axis, Beam
 from bie.graph.document import Fitted, Graph, gradient_sources
 from bie.graph.program import Program
@@ -48,17 +49,26 @@ class GraphModel:
 
     @property
     def grid(self) -> Grid | None:
+        if scan := self.scan:
+            return scan.sinogram.grid
         constants = [value for own in self.program.constants(1) for value in own.values()]
         grids = [value.grid for value in constants if isinstance(value, Image)]
         return min(grids, key=lambda grid: grid.pixel, default=None)
 
     @property
     def magnification(self) -> float | None:
-        calls = self.program.calls
-        values = [v for call in calls for v in self._scheduler.arguments(call.name).values()]
+        values = self._arguments()
         if not any(isinstance(value, Axis) for value in values):
             return None
         return next((own for own in values if isinstance(own, Beam)), PARALLEL).magnification
+
+    @property
+    def scan(self) -> Scan | None:
+        return next((own for own in self._arguments() if isinstance(own, Scan)), None)
+
+    def _arguments(self) -> list[Any]:
+        calls = self.program.calls
+        return [v for call in calls for v in self._scheduler.arguments(call.name).values()]
 
     def first_guesses(self) -> Values:
         graph, arguments = self._scheduler.graph, self._scheduler.arguments

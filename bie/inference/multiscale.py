@@ -95,7 +95,7 @@ class _Search:
             elif schedule == "auto" and (start_error or is_far(self.point)):
                 yield from self._stages(scales.smoothed(down_to=binned[0].binning))
             yield from self._stages(binned)
-            if schedule == "auto" and len(self.shapes) == 1 and not self.posterior.is_projection:
+            if schedule == "auto" and len(self.shapes) == 1 and self.posterior.shows_outlines:
                 yield from self._try_again(binned[-2:])
                 yield from self._try_notches()
             if not self._is_hasty or self.chart.point is not self.point:

@@ -13,7 +13,10 @@ class Posterior:
         self.model = model
         self.grid = model.grid
         self.is_projection = model.magnification is not None
-        self.magnification = model.magnification or 1.0
+        self.scan = model.scan
+        self.magnification = self.scan.magnification if self.scan else model.magnification or 1.0
+        self.shows_outlines = not (self.is_projection or self.scan)
+        """Whether the data are a picture of the outlines as they are."""
         self.pixel = self.grid.pixel / self.magnification if self.grid else 0.0
         """A pixel's size where the outlines are."""
         self.may_bin = not any(isinstance(v.start, Image) for v in model.variables)

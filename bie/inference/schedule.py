@@ -28,7 +28,9 @@ class Schedule:
         self._radius = 0.0  # of the smallest outline, in pixels
         if grid and outlines:
             radius = min(own.polygons.radii.min() for own in outlines) / self._pixel
-            self._radius = min(radius, min(grid.shape) / 2)
+            self._radius = min(
+                radius, (grid.shape[1] if start.posterior.scan else min(grid.shape)) / 2
+            )
         self._may_bin = start.posterior.may_bin
         self._coarsest = min(self._radius / 4, start.coarsest_binning) * self._may_bin
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from bie.core.errors import BieError
 from bie.core.node import Node
+from bie.core.scan import Scan
 from bie.core.view import View
 from bie.graph.document import gradient_sources
 from bie.graph.scheduler import Scheduler
@@ -41,6 +42,17 @@ def _arguments_after(
         if is_wanted(scheduler.graph[user].kind):
             with suppress(BieError):
                 yield scheduler.arguments(user)
+
+
+def scan_of(scheduler: Scheduler, name: str) -> Scan | None:
+    """The scan that a node's value is seen through, or has come through."""
+    graph = scheduler.graph
+    users = graph.downstream([name], gradient_sources)
+    for other in graph.upstream(users, gradient_sources):
+        if graph[other].kind.output is Scan:
+            with suppress(BieError):
+                return cast(Scan, scheduler.value(other))
+    return None
 
 
 def placed(points: Array, placement: Array) -> Array:

@@ -13,6 +13,7 @@ from bie.core.errors import BieError
 from bie.core.image import Image
 from bie.core.model import Fit, Step
 from bie.core.node import Solver
+from bie.core.scan import Scan
 from bie.graph.document import gradient_sources
 from bie.graph.scheduler import Scheduler
 from bie.numerics.arrays import Array
@@ -20,13 +21,13 @@ from bie.results import overlay
 from bie.results.findings import ends, final_costs, giving, last_of
 
 
-def compared(comparison: Comparison, loops: Sequence[Array]) -> list[Panel]:
-    data = Picture("Data", comparison.data, loops)
-    return [
-        data,
-        Picture("Prediction", comparison.prediction, scaled_like=data),
-        Picture("Residual / σ", comparison.residual, signed=1.0),
-    ]
+def compared(comparison: Comparison, loops: Sequence[Array], scan: Scan | None) -> list[Panel]:
+    data = Picture("Data", comparison.data, () if scan else loops)
+    prediction = Picture("Prediction", comparison.prediction, scaled_like=data)
+    residual = Picture("Residual / σ", comparison.residual, signed=1.0)
+    if scan:  # the window has room for the first three
+        return [Picture("Back-projection", scan.preview, loops), data, residual, prediction]
+    return [data, prediction, residual]
 
 
 def convergence(history: Sequence[Step]) -> Plot:
@@ -62,9 +63,11 @@ def of_node(scheduler: Scheduler, name: str) -> list[Panel]:
     after = graph.downstream(giving(graph, Curves, before) or [name], gradient_sources)
     for cost in _available(scheduler, giving(graph, Cost, [name, *after])):
         if cost.comparisons:
-            return compared(cost.comparisons[0], loops)
+            return compared(cost.comparisons[0], loops, overlay.scan_of(scheduler, name))
     if not loops:
         return []
+    if scan := overlay.scan_of(scheduler, name):
+        return [Picture(name, scan.preview, loops)]
     # Not yet wired to a likelihood: show the nearest data, and the model as far as it goes.
     guides = [n for n in graph.upstream(after)[::-1] if n not in after]
     data = next(iter(_available(scheduler, giving(graph, Image, guides))), None)
@@ -73,13 +76,14 @@ def of_node(scheduler: Scheduler, name: str) -> list[Panel]:
 
 
 def overview(scheduler: Scheduler, fits: Mapping[str, Fit]) -> list[Panel]:
-    """Each final cost with the fits that led to it, then every exhibit that feeds nothing."""
+    """Each final cost with its fits, then any scan, and every exhibit that feeds nothing."""
     graph, shown = scheduler.graph, list[Panel]()
     for cost in final_costs(graph):
         before = graph.upstream([cost])
         own = [fit for name, fit in fits.items() if graph[name].inputs["cost"][0] in before]
         shown += [*of_node(scheduler, cost), *(convergence(fit.history) for fit in own)]
-    for name in giving(graph, Exhibit, ends(graph)):
+    scans = giving(graph, Scan, graph.upstream(final_costs(graph), gradient_sources))
+    for name in dict.fromkeys([*scans, *giving(graph, Exhibit, ends(graph))]):
         shown += of_node(scheduler, name)
     return shown
 

@@ -1,0 +1,133 @@
+"""Outlines from a scan: a search under a lean model, finished on the graph's own cost."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from bie.core.contours import Contours
+from bie.core.controls import ControlPoints
+from bie.core.cost import Cost
+from bie.core.errors import BieError
+from bie.core.model import FULL_SCALE, Fit, Model, Scale, Step, Variable
+from bie.inference import gauss_newton
+from bie.inference.posterior import Posterior
+from bie.inference.scan_fit import Trial
+from bie.inference.scan_model import MOST_INDEPENDENT, Measured
+from bie.inference.scan_search import Aims, Search
+
+LOOSE_ROUNDNESS = 0.002
+_CLOSE = 0.004
+"""A tolerance, as cost per coordinate."""
+_LEVEL_STEPS, _LAST_STEPS = 4, 2
+_DOUBTFUL = 0.05
+"""As a share of the area."""
+_UNEXPLAINED = 0.04
+"""The share of the signal's RMS that a residual may have, beyond its noise."""
+
+
+@dataclass(frozen=True, eq=False)
+class TurningCost(Cost):
+    weight: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class RoundCost(Cost):
+    tolerance: float = 0.0
+
+
+def reconstruct(model: Model, effort: float) -> Generator[Step, None, Fit]:
+    job = _Reconstruction(model, effort)
+    yield job.point.step()
+    if not job.is_finished():
+        yield from job.search()
+        yield from job.finish()
+    return Fit(job.point.step(), *job.verdict())
+
+
+class _Reconstruction:
+    def __init__(self, model: Model, effort: float) -> None:
+        self.variables, self.doubt = model.variables, 0.0
+        shapes = [v for v in self.variables if isinstance(v.start, ControlPoints)]
+        is_polygon = len(shapes) == 1 and type(shapes[0].start) in (ControlPoints, Contours)
+        if not is_polygon or shapes[0].start.constraint or shapes[0].start.locked:
+            raise BieError("It varies one Polygon with no locks. For others, use an Optimizer.")
+        (self.shape,), self.posterior = shapes, Posterior(model)
+        self.free = [v for v in self.variables if v.role not in ("weight", "misfit")]
+        self.own = Contours.of(self.shape.start.layout.split(self.shape.start.data))
+        start = {**{v.ref: v.start for v in self.variables}, self.shape.ref: self.own}
+        self.point = self.posterior.at(start, FULL_SCALE)
+        terms = self.point.evaluation.terms.values()
+        weight = sum(own.weight for own in terms if isinstance(own, TurningCost))
+        if not (model.scan and weight and len(self.point.evaluation.cost.comparisons) == 1):
+            raise BieError("Its cost needs the likelihood of one scan, and a Turning Prior.")
+        roundness = next((own.tolerance for own in terms if isinstance(own, RoundCost)), None)
+        self.scan, self.aims = model.scan, Aims(weight, roundness, effort)
+
+    def is_finished(self) -> bool:
+        """Whether the start is an earlier run's answer. One that was stopped has no levels yet."""
+        if not all(variable.fitted for variable in self.variables) or self.aims.effort > 1:
+            return False
+        levels = [v for v in self.free if v is not self.shape] or self.free
+        *_, last = islice(gauss_newton.descend(self.point, levels, _CLOSE), 2)
+        return self.point.cost - last.point.cost < 10 * self.point.excess
+
+    def search(self) -> Iterator[Step]:
+        (comparison,) = self.point.evaluation.cost.comparisons
+        sigma = comparison.sigma() + np.zeros(comparison.data.grid.shape)
+        measured = Measured.of(self.scan.scanner, comparison.data.data, sigma)
+        given, aims = [self.own] * (len(self.own.loops) > 1 or self.shape.fitted), self.aims
+        if aims.roundness is None and self.scan.may_be_round:
+            # A short arc shows little of the outer outline, and a circle is a good guess at it.
+            guess = Search(self.scan, measured, replace(aims, roundness=LOOSE_ROUNDNESS))
+            yield from self._steps(guess, guess.started([]))
+            given.append(guess.best.contours)
+        search = Search(self.scan, measured, aims)
+        yield from self._steps(search, search.run(given))
+        self.doubt = search.doubt()
+        self.point = self.point.changed({self.shape.ref: search.best.contours})
+
+    def _steps(self, search: Search, trials: Iterator[Trial]) -> Iterator[Step]:
+        before = self.posterior.evaluations
+        for trial in trials:
+            self.posterior.evaluations = before + search.evaluations
+            scale = Scale(round(trial.measured.scanner.pitch / self.scan.scanner.pitch))
+            values = {**self.point.values, self.shape.ref: trial.contours}
+            yield Step(values, scale, trial.cost, trial.reduced_chi2, self.posterior.evaluations)
+
+    def finish(self) -> Iterator[Step]:
+        levels = [v for v in self.free if v is not self.shape]
+        list(self._descend(levels, _LEVEL_STEPS))  # unseen, as they only catch up with the search
+        (comparison,) = self.point.evaluation.cost.comparisons
+        misfit = max(comparison.chi2 / min(comparison.count, MOST_INDEPENDENT), 1.0)
+        self.point = self.point.changed(
+            {v.ref: misfit for v in self.variables if v.role == "misfit"}
+        )
+        yield from self._descend(self.free, _LAST_STEPS)
+        yield from self._descend(levels, _LEVEL_STEPS)
+        yield self.point.step()
+
+    def _descend(self, free: list[Variable], steps: int) -> Iterator[Step]:
+        for chart in (
+            islice(gauss_newton.descend(self.point, free, _CLOSE), 1, steps + 1) if free else ()
+        ):
+            self.point = chart.point
+            yield self.point.step()
+
+    def verdict(self) -> tuple[bool, str]:
+        (comparison,) = self.point.evaluation.cost.comparisons
+        data = comparison.data.data
+        beyond_noise = max(1 - 1.5 * comparison.count / max(comparison.chi2, 1), 0)
+        squares = np.nanmean((data - comparison.prediction.data) ** 2)
+        if (share := np.sqrt(beyond_noise * squares) / np.nanstd(data)) > _UNEXPLAINED:
+            return False, (
+                f"The best outlines miss the data by {share:.0%} of the signal. Check the scan's "
+                "angles, centre and distances, and that the object is of one material."
+            )
+        if self.doubt > _DOUBTFUL:
+            return True, (
+                f"Converged, but be warned: a shape that differs by {self.doubt:.0%} of the area "
+                "fits equally well. More views would tell them apart."
+            )
+        return True, "Converged on the best of several starts and changes of topology."

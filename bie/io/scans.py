@@ -1,0 +1,137 @@
+"""Sinograms from files, with whatever geometry those hold."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bie.core.errors import BieError
+from bie.core.image import require_size
+from bie.core.scan import Setup
+from bie.io import images
+from bie.numerics.arrays import Array
+
+
+class Recorded(NamedTuple):
+    values: Array
+    """Views × bins."""
+    size: float = 1.0
+    unit: str = "px"
+    setup: Setup = Setup()
+    flat: Array | None = None
+    """If there is one, the values are counts."""
+    dark: Array | None = None
+
+
+def read_scan(path: Path, row: int | None = None) -> Recorded:
+    """`row` picks a row of the detector, if it has several. Else it is the middle one."""
+    suffix = path.suffix.lower()
+    if suffix in images.SUFFIXES:
+        if row:
+            raise BieError(f"{path} is one sinogram, so it has no row {row}.")
+        image = images.read_image(path)
+        return Recorded(image.data, image.grid.spacing[0], image.grid.unit)
+    with images.reading(path):
+        if suffix not in _READERS:
+            raise BieError(f"Expected one of {', '.join([*_READERS, *images.SUFFIXES])}.")
+        found = _READERS[suffix](path, row)
+        angles = found.setup.angles
+        if angles is not None and not np.isfinite(angles).all():
+            raise BieError("Some of its angles are not numbers.")
+        return found
+
+
+def _row(row: int | None, count: int) -> int:
+    if row is not None and row >= count:
+        raise BieError(f"Its detector has {count} row(s). Set row from 0 to {count - 1}.")
+    return count // 2 if row is None else row
+
+
+def _heltomo(path: Path, row: int | None) -> Recorded:
+    import h5py
+    from scipy.io import loadmat
+
+    if h5py.is_hdf5(path):
+        with h5py.File(path) as file:
+            return _from_struct({k: _matlab(file[k]) for k in file if k[0] != "#"}, row)
+    return _from_struct(loadmat(path, simplify_cells=True), row)
+
+
+def _matlab(item: Any) -> Any:
+    """A variable of a version 7.3 file, as older files give it."""
+    if isinstance(item, Mapping):
+        return {key: _matlab(item[key]) for key in item}
+    require_size(1, item.size)
+    values = np.squeeze(item[()].T)
+    is_text = item.attrs.get("MATLAB_class") == b"char"
+    return "".join(map(chr, values.ravel())) if is_text else values
+
+
+def _from_struct(variables: Mapping[str, Any], row: int | None) -> Recorded:
+    scans = {k: own for k, own in variables.items() if isinstance(own, dict) and "sinogram" in own}
+    if len(scans) != 1:
+        raise BieError(
+            "Expected one HelTomo struct, such as CtDataFull or CtDataLimited, with a field "
+            f"'sinogram'. It has {', '.join(scans) or 'none'}."
+        )
+    (scan,) = scans.values()
+    values, about = np.asarray(scan["sinogram"], np.float64), scan.get("parameters", {})
+    if values.ndim != 2:
+        raise BieError(f"Its sinogram has the shape {values.shape}, not views × bins.")
+    require_size(*values.shape)
+    _row(row, 1)
+
+    def length(key: str) -> float | None:
+        if key in about and not 0 < float(about[key]) < np.inf:
+            raise BieError(f"Its {key} is {about[key]}, not a length.")
+        return float(about[key]) if key in about else None
+
+    # pixelSize is that of the detector, before any binning of the saved data.
+    size = length("pixelSizePost") or (length("pixelSize") or 0) * (length("binningPost") or 1)
+    angles = np.asarray(about["angles"], np.float64).ravel() if "angles" in about else None
+    setup = Setup(angles, length("distanceSourceOrigin"), length("distanceSourceDetector"))
+    unit = str(about.get("distanceUnit", "mm")) if size else "px"
+    return Recorded(np.ascontiguousarray(values), size or 1.0, unit, setup)
+
+
+def _text(attribute: Any) -> str:
+    return (attribute.decode() if isinstance(attribute, bytes) else str(attribute)).lower()
+
+
+def _exchange(path: Path, row: int | None) -> Recorded:
+    import h5py
+
+    with h5py.File(path) as file:
+        if "exchange/data" not in file or file["exchange/data"].ndim != 3:
+            raise BieError("Expected Data Exchange: exchange/data, as views × rows × bins.")
+        group = file["exchange"]
+        axes = _text(group["data"].attrs.get("axes", ""))
+        rows_axis = 0 if axes.startswith("y:") else 1
+        chosen = _row(row, group["data"].shape[rows_axis])
+
+        def slab(name: str) -> Array:
+            own = group[name]
+            if own.ndim == 2:
+                return np.asarray(own[chosen : chosen + 1], np.float64)
+            require_size(own.shape[1 - rows_axis], own.shape[2])
+            return np.asarray(own[:, chosen] if rows_axis else own[chosen], np.float64)
+
+        flat, dark = (
+            slab(name).mean(axis=0) if name in group and group[name].size else None
+            for name in ("data_white", "data_dark")
+        )
+        angles = _degrees(group["theta"]) if "theta" in group else None
+        return Recorded(slab("data"), setup=Setup(angles), flat=flat, dark=dark)
+
+
+def _degrees(theta: Any) -> Array:
+    angles, unit = np.asarray(theta, np.float64).ravel(), _text(theta.attrs.get("units", ""))
+    # The standard says degrees, but nobody scans so short an arc.
+    is_radians = unit.startswith("rad") or (not unit and np.ptp(angles) < 6.3)
+    return np.degrees(angles) if is_radians else angles
+
+
+_READERS = {".mat": _heltomo, **dict.fromkeys([".h5", ".hdf5", ".hdf"], _exchange)}
+SCAN_SUFFIXES = tuple(_READERS)
+PATTERNS = " ".join(f"*{suffix}" for suffix in (*SCAN_SUFFIXES, *images.SUFFIXES))
