@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter
 
 from bie.core.display import Panel, Picture, Plot
+from bie.core.scan import ViewGrid
 
 _PANEL_INCHES = (5.4, 4.6)
 _STYLES: dict[str, dict[str, Any]] = {
@@ -58,6 +59,11 @@ def _draw_picture(figure: Figure, axes: Any, picture: Picture) -> None:
         unit = f" ({image.grid.unit})" * bool(image.grid.unit)
         axes.set_xlabel(f"x{unit}", parse_math=False)
         axes.set_ylabel(f"y{unit}", parse_math=False)
+        if picture.image and isinstance(grid := picture.image.grid, ViewGrid):
+            views = np.unique(np.linspace(0, grid.shape[0] - 1, 5).astype(int))
+            axes.set_yticks(grid.coordinates()[1][views, 0], map(str, views))
+            axes.set_xlabel(f"detector{unit}", parse_math=False)
+            axes.set_ylabel("view")
         axes.autoscale(False)
     axes.plot(*picture.path.T, color="#ff7f0e", linewidth=1.2)
     axes.set_aspect("equal")

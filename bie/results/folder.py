@@ -16,6 +16,7 @@ from bie.core.errors import BieError
 from bie.core.files import content_hash, file_errors, write_atomically
 from bie.core.image import Image
 from bie.core.model import Fit
+from bie.core.scan import ViewGrid
 from bie.graph import file
 from bie.graph.document import Graph
 from bie.graph.layout import laid_out
@@ -75,7 +76,8 @@ def _contents(scheduler: Scheduler, fits: Mapping[str, Fit]) -> dict[str, bytes]
         for name in findings.outline_nodes(graph)
         for loop in scheduler.value(name).polygons.loops()
     ]
-    places = [image.grid.to_pixels(loop) - 0.5 for loop in seen] if image else None
+    is_drawn_on = image and not isinstance(image.grid, ViewGrid)
+    places = [image.grid.to_pixels(loop) - 0.5 for loop in seen] if image and is_drawn_on else None
     contents = {
         "summary.json": json.dumps(summary(scheduler, [*fits.values()]), indent=1).encode() + b"\n",
         "outlines.csv": outlines_csv(loops, places).encode(),
