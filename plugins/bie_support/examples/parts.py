@@ -15,10 +15,14 @@ def true_ellipse() -> Node:
     return n.Ellipse(x=0, y=0, angle=45, a=1.3406, b=0.5844, name="truth")
 
 
+def bean_polygon() -> Node:
+    points = [(50, 0), (36, 38), (4, 8), (-30, 42), (-52, 4), (-28, -38), (26, -40)]
+    return n.ToPolygon(n.Spline(points=points, name="truth"), name="truth_polygon")
+
+
 def bean(blur: float, noise: float) -> Node:
     """A simulated image of an object that is not convex."""
-    points = [(50, 0), (36, 38), (4, 8), (-30, 42), (-52, 4), (-28, -38), (26, -40)]
-    truth = n.ToPolygon(n.Spline(points=points, name="truth"), name="truth_polygon")
+    truth = bean_polygon()
     image = n.Rasterize(truth, n.PixelGrid(name="truth_grid"), smoothing=blur, name="truth_image")
     return n.Simulate(image, sigma=noise)
 
