@@ -62,6 +62,8 @@ class _Reconstruction:
         weight = sum(own.weight for own in terms if isinstance(own, TurningCost))
         if not (model.scan and weight and len(self.point.evaluation.cost.comparisons) == 1):
             raise BieError("Its cost needs the likelihood of one scan, and a Turning Prior.")
+        if np.ptp(np.sin(model.scan.scanner.angles - model.scan.scanner.angles[0])) < 1e-6:
+            raise BieError("All views look along one line, which fixes no outline.")
         roundness = next((own.tolerance for own in terms if isinstance(own, RoundCost)), None)
         self.scan, self.aims = model.scan, Aims(weight, roundness, effort)
 

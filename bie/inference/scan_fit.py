@@ -9,13 +9,18 @@ from scipy import linalg, ndimage
 from bie.core.contours import Contours
 from bie.inference.scan_model import Calibration, Measured
 from bie.inference.tracing import Canvas
+from bie.numerics import polygon
 from bie.numerics.arrays import Array
 from bie.numerics.chords import Chords
 from bie.numerics.gram import weighted_gram
 from bie.numerics.turning import Roundness, Turning
 
+_PRICE = 15.0
+"""Of an outline: more than a small one, placed where the noise suits it, gains by chance."""
 _HOPE = 4
 """A descent is given up if so many more steps like its last would not do."""
+_SMALL = 6
+"""In squares of the spacing. Larger outlines that the data do not want shrink by themselves."""
 _FIRST_DAMPING = 0.01
 _SETTLED = 1.0
 """A step that gains less than this ends a descent."""
@@ -73,7 +78,7 @@ class Trial:
     def cost(self) -> float:
         unusual = self.calibration.numbers / self.calibration.spreads
         shape = sum(weight * prior.energy for weight, prior in self.priors)
-        return self.misfit[0] + shape + float(unusual @ unusual) / 2
+        return self.misfit[0] + shape + _PRICE * len(self.contours.layout.ids) + float(unusual @ unusual) / 2
 
     @property
     def reduced_chi2(self) -> float:
@@ -126,6 +131,17 @@ class Trial:
         canvas = self.beliefs.canvas
         image = ndimage.gaussian_filter(canvas.filled(self.contours), 0.6)
         return replace(self, contours=canvas.outlined(image, self.contours) or self.contours)
+
+    def pruned(self) -> "Trial":
+        """Without the outlines that are not worth their price."""
+        own = self
+        for loop in self.contours.loops[:0:-1]:
+            if abs(polygon.area(loop)) < _SMALL * self.beliefs.spacing**2:
+                rest = [other for other in own.contours.loops if not np.array_equal(other, loop)]
+                without = replace(own, contours=Contours.of(rest))
+                without = descended(without, 4, own.cost)[0] if without.cost > own.cost else without
+                own = without if without.cost < own.cost else own
+        return own
 
     def recalibrated(self) -> "Trial":
         fitted = self.calibration.fitted(self.chords.lengths, self.measured)

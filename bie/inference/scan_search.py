@@ -22,11 +22,11 @@ from bie.numerics.arrays import Array
 from bie.numerics.relaxation import Recipe
 
 _COST = attrgetter("cost")
-_STARTS = (Recipe(250, 0.001, 0.004, 0.0, 0.6), Recipe(200, 0.003, 0.008, 0.0, 0.8))
+_STARTS = (Recipe(350, 0.0003, 0.001, 0.0, 0.6), Recipe(150, 0.002, 0.006, 0.0, 0.8))
 _MELTS = (
+    Recipe(120, 0.0003, 0.0015, 0.0, 0.6),
     Recipe(100, 0.001, 0.004, 0.001, 0.6),
-    Recipe(100, 0.0004, 0.002, 0.0, 0.6),
-    Recipe(100, 0.002, 0.004, 0.001, 0.4),
+    Recipe(120, 0.0006, 0.002, 0.0, 0.4),
 )
 _SEARCH_BINS, _SEARCH_VIEWS, _FINAL_BINS, _FINAL_VIEWS = 160, 45, 240, 90
 """Bins are counted across the object."""
@@ -98,8 +98,7 @@ class Search:
         beliefs = replace(self.best.beliefs, weight=self._aims.weight, tension=_TENSION * _EASE)
         sharp = self._reduced(_FINAL_BINS, _FINAL_VIEWS)
         self.best = self._descended(
-            replace(self.best, measured=sharp, beliefs=beliefs).shaved(), 10
-        )
+            replace(self.best, measured=sharp, beliefs=beliefs).shaved(), 10).pruned()
         yield self.best
 
     def started(self, given: list[Contours]) -> Iterator[Trial]:

@@ -40,9 +40,15 @@ def solid_disc(rough: Trial) -> Trial:
 
 def material(rough: Trial, pixels: PixelFit) -> Calibration:
     """With the attenuation that the dense parts of a pixel fit have."""
-    roomy = rough.calibration.scaled(_HEADROOM)
-    image = pixels.solved(roomy, rough.contours, _UNBOUNDED)
-    return roomy.scaled(float(np.sum(image**4) / max(np.sum(image**3), 1e-100)) or 1.0)
+    calibration = rough.calibration
+    for _ in range(4):
+        roomy = calibration.scaled(_HEADROOM)
+        image = pixels.solved(roomy, rough.contours, _UNBOUNDED)
+        level = float(np.sum(image**4) / max(np.sum(image**3), 1e-100)) or 1.0
+        calibration = roomy.scaled(level)
+        if level < 0.4:  # else the bound and the variation have held it down
+            break
+    return calibration
 
 
 def mirrored(trial: Trial) -> Trial:

@@ -8,6 +8,9 @@ from bie.numerics.jit import kernel
 from bie.numerics.scanner import Scanner
 from bie.numerics.threads import in_bands
 
+_FADE = 0.3
+"""In radians."""
+
 
 def back_projection(sinogram: Array, scanner: Scanner, x: Array, y: Array, is_soft: bool) -> Array:
     """Filtered back-projection onto columns at `x` and rows at `y`. If soft, with a Hann window."""
@@ -40,7 +43,8 @@ def _angular_weights(scanner: Scanner) -> Array:
     def presence(angle: Array) -> Array:
         """Fades to 0 at the ends of the arc."""
         past = (angle - start + usual / 2) % (2 * np.pi)
-        return np.clip(np.minimum(past, scanner.span + usual - past) / 0.3, 0, 1) ** 2
+        inset = np.minimum(past, scanner.span + usual - past)
+        return np.asarray(np.clip(inset / _FADE, 0, 1) ** 2)
 
     own = scanner.angles[:, None]
     opposite = own + np.pi - 2 * scanner.tilts(np.arange(0.5, scanner.bins))

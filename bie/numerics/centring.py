@@ -11,7 +11,7 @@ from bie.numerics.scanner import Scanner
 
 _WIDE_ARC = np.radians(120)
 """On a shorter one, a shift of the axis looks just like a shift of the object."""
-_MANY_VIEWS, _SAMPLES = 90, 200
+_FEW_VIEWS, _MANY_VIEWS, _SAMPLES = 8, 90, 200
 
 
 def rotation_axis(sinogram: Array, scanner: Scanner) -> float:
@@ -49,7 +49,7 @@ def _pivot(sinogram: Array, scanner: Scanner) -> float:
     mass = near * (shadows.bridged(sinogram)[whole] - shadows.air(sinogram))
     centres = mass @ places / mass.sum(axis=1)
     # Perspective adds a swing of twice the frequency.
-    orders = (1, 2) if scanner.vergence and len(centres) > 8 else (1,)
+    orders = (1, 2) if scanner.vergence and len(centres) > _FEW_VIEWS else (1,)
     waves = [wave(k * scanner.angles) for k in orders for wave in (np.cos, np.sin)]
     design = np.column_stack([np.ones(len(centres)), *waves])
     inverse = np.linalg.pinv(design)
@@ -57,5 +57,8 @@ def _pivot(sinogram: Array, scanner: Scanner) -> float:
     # Hardening and drift are shared by neighbouring views, so few of them count as independent.
     scatter = np.std(centres - design @ found, ddof=design.shape[1]) * max(len(mass) / 16, 1) ** 0.5
     counting = sigma * np.ptp(ends[:, whole]) ** 1.5 / np.sqrt(12) / mass.sum(axis=1).mean()
-    error = max(scatter, counting) * np.linalg.norm(inverse[0])
+    # With few views, the scatter cannot show what hardening and perspective do to the centres.
+    spread = np.sum(mass * (places - scanner.axis) ** 2) / mass.sum()
+    unseen = 0.005 * np.sqrt(abs(spread)) + 0.3 * scanner.vergence * scanner.pitch * spread
+    error = max(scatter, counting, unseen * (len(centres) <= _FEW_VIEWS)) * np.linalg.norm(inverse[0])
     return float(found[0]) if abs(found[0] - scanner.axis) > 5 * error else scanner.axis

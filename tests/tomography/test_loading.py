@@ -89,6 +89,12 @@ def test_the_axis_stays_in_the_middle_unless_the_data_show_otherwise():
         assert bie.evaluate(n.Scan(n.LoadScan(array=DEPTH[views]), ANGLES[views])).data[0] == 31.5
 
 
+def test_perspective_is_not_taken_for_a_shift_of_the_axis():
+    angles, beam = [0, 50, 100, 150], {"source_distance": 60, "detector_distance": 90}
+    data = n.LoadScan(array=ray_lengths(circle(9, (8, 6)) | circle(7, (-9, -6)), angles, 96, **beam))
+    assert bie.evaluate(n.Scan(data, angles, **beam)).data[0] == 47.5
+
+
 def test_noise_that_grows_with_depth_is_followed():
     depth = 0.08 * ray_lengths(circle(40), [0], 120).repeat(200, axis=0) / 2
     data = -np.log(np.random.default_rng(0).poisson(1e4 * np.exp(-depth)) / 1e4)
@@ -99,6 +105,7 @@ def test_noise_that_grows_with_depth_is_followed():
 @pytest.mark.parametrize(
     ("data", "settings", "message"),
     [
+        (DEPTH[:1], {"scan.angles": "10"}, "along one line"),
         (DEPTH, {}, "Set 'angles'"),
         (DEPTH, {"scan.angles": "0,10"}, "2 angles for 9 views"),
         (DEPTH.T, {"scan.angles": ANGLES}, "transposed"),
