@@ -104,6 +104,12 @@ class Scan(Value, Exhibit):
         pixel = self.scanner.pitch * bins / (size or bins)
         return Grid((size or bins,) * 2, (pixel, pixel), self.sinogram.grid.unit)
 
+    def at_axis(self, views: Image) -> Image:
+        """A sinogram drawn at the object's scale."""
+        return Sinogram(
+            views.data, ViewGrid.of(*views.grid.shape, self.scanner.pitch, views.grid.unit)
+        )
+
     def back_projected(self, size: int | None = None, is_soft: bool = False) -> Image:
         grid = self.plane(size)
         coarse = self.binned(2 ** max(int(np.log2(grid.pixel / self.scanner.pitch) + 1e-9), 0))

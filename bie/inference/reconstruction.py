@@ -1,7 +1,7 @@
 """Outlines from a scan: a search under a lean model, finished on the graph's own cost."""
 
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -15,14 +15,16 @@ from bie.inference import gauss_newton
 from bie.inference.posterior import Posterior
 from bie.inference.scan_fit import Trial
 from bie.inference.scan_model import MOST_INDEPENDENT, Measured
-from bie.inference.scan_search import Aims, Search
+from bie.inference.scan_problem import Problem
+from bie.inference.scan_search import Search
 
-LOOSE_ROUNDNESS = 0.002
+_ROUND = 2e-4
+_FLOOR = 1
 _CLOSE = 0.004
 """A tolerance, as cost per coordinate."""
-_LEVEL_STEPS, _LAST_STEPS = 4, 2
-_DOUBTFUL = 0.05
-"""As a share of the area."""
+_LEVEL_STEPS, _LAST_STEPS = 4, 1
+_NEGLIGIBLE = 10.0
+"""A gain in cost."""
 _UNEXPLAINED = 0.04
 """The share of the signal's RMS that a residual may have, beyond its noise."""
 
@@ -40,21 +42,24 @@ class RoundCost(Cost):
 def reconstruct(model: Model, effort: float) -> Generator[Step, None, Fit]:
     job = _Reconstruction(model, effort)
     yield job.point.step()
-    if not job.is_finished():
+    # A run that was stopped in its search has yet to fit its levels.
+    if effort > 1 or not job.is_settled(job.levels or job.free):
         yield from job.search()
+    if not job.is_settled(job.free):
         yield from job.finish()
     return Fit(job.point.step(), *job.verdict())
 
 
 class _Reconstruction:
     def __init__(self, model: Model, effort: float) -> None:
-        self.variables, self.doubt = model.variables, 0.0
+        self.variables, self.doubt = model.variables, ""
         shapes = [v for v in self.variables if isinstance(v.start, ControlPoints)]
         is_polygon = len(shapes) == 1 and type(shapes[0].start) in (ControlPoints, Contours)
         if not is_polygon or shapes[0].start.constraint or shapes[0].start.locked:
             raise BieError("It varies one Polygon with no locks. For others, use an Optimizer.")
         (self.shape,), self.posterior = shapes, Posterior(model)
         self.free = [v for v in self.variables if v.role not in ("weight", "misfit")]
+        self.levels, self.has_searched = [v for v in self.free if v is not self.shape], False
         self.own = Contours.of(self.shape.start.layout.split(self.shape.start.data))
         start = {**{v.ref: v.start for v in self.variables}, self.shape.ref: self.own}
         self.point = self.posterior.at(start, FULL_SCALE)
@@ -65,29 +70,30 @@ class _Reconstruction:
         if np.ptp(np.sin(model.scan.scanner.angles - model.scan.scanner.angles[0])) < 1e-6:
             raise BieError("All views look along one line, which fixes no outline.")
         roundness = next((own.tolerance for own in terms if isinstance(own, RoundCost)), None)
-        self.scan, self.aims = model.scan, Aims(weight, roundness, effort)
+        self.scan, self.effort, self.weight, self.roundness = model.scan, effort, weight, roundness
 
-    def is_finished(self) -> bool:
-        """Whether the start is an earlier run's answer. One that was stopped has no levels yet."""
-        if not all(variable.fitted for variable in self.variables) or self.aims.effort > 1:
+    def is_settled(self, free: list[Variable]) -> bool:
+        """Whether these still stand where an earlier run rightly left them."""
+        if self.has_searched or not all(variable.fitted for variable in self.variables):
             return False
-        levels = [v for v in self.free if v is not self.shape] or self.free
-        *_, last = islice(gauss_newton.descend(self.point, levels, _CLOSE), 2)
-        return self.point.cost - last.point.cost < 10 * self.point.excess
+        *_, last = islice(gauss_newton.descend(self.point, free, _CLOSE), 2)
+        return self.point.cost - last.point.cost < _NEGLIGIBLE * self.point.excess
 
     def search(self) -> Iterator[Step]:
         (comparison,) = self.point.evaluation.cost.comparisons
         sigma = comparison.sigma() + np.zeros(comparison.data.grid.shape)
+        # Rays through air are the least noisy, but scatter makes them no better modelled.
+        sigma = np.maximum(sigma, _FLOOR * np.median(sigma))
         measured = Measured.of(self.scan.scanner, comparison.data.data, sigma)
-        given, aims = [self.own] * (len(self.own.loops) > 1 or self.shape.fitted), self.aims
-        if aims.roundness is None and self.scan.may_be_round:
+        given, effort = [self.own] * (len(self.own.loops) > 1 or self.shape.fitted), self.effort
+        if self.roundness is None and self.scan.may_be_round:
             # A short arc shows little of the outer outline, and a circle is a good guess at it.
-            guess = Search(self.scan, measured, replace(aims, roundness=LOOSE_ROUNDNESS))
-            yield from self._steps(guess, guess.started([]))
-            given.append(guess.best.contours)
-        search = Search(self.scan, measured, aims)
+            guess = Search(Problem(self.scan, measured, self.weight, _ROUND), effort / 2)
+            yield from self._steps(guess, guess.run([]))
+            given, effort = [guess.best.contours, *given], effort / 4
+        search = Search(Problem(self.scan, measured, self.weight, self.roundness), effort)
         yield from self._steps(search, search.run(given))
-        self.doubt = search.doubt()
+        self.doubt, self.has_searched = search.doubt(), True
         self.point = self.point.changed({self.shape.ref: search.best.contours})
 
     def _steps(self, search: Search, trials: Iterator[Trial]) -> Iterator[Step]:
@@ -99,21 +105,19 @@ class _Reconstruction:
             yield Step(values, scale, trial.cost, trial.reduced_chi2, self.posterior.evaluations)
 
     def finish(self) -> Iterator[Step]:
-        levels = [v for v in self.free if v is not self.shape]
-        list(self._descend(levels, _LEVEL_STEPS))  # unseen, as they only catch up with the search
+        list(self._descend(self.levels, _LEVEL_STEPS))  # unseen: they catch up with the search
         (comparison,) = self.point.evaluation.cost.comparisons
         misfit = max(comparison.chi2 / min(comparison.count, MOST_INDEPENDENT), 1.0)
         self.point = self.point.changed(
             {v.ref: misfit for v in self.variables if v.role == "misfit"}
         )
         yield from self._descend(self.free, _LAST_STEPS)
-        yield from self._descend(levels, _LEVEL_STEPS)
+        yield from self._descend(self.levels, _LEVEL_STEPS)
         yield self.point.step()
 
     def _descend(self, free: list[Variable], steps: int) -> Iterator[Step]:
-        for chart in (
-            islice(gauss_newton.descend(self.point, free, _CLOSE), 1, steps + 1) if free else ()
-        ):
+        charts = gauss_newton.descend(self.point, free, _CLOSE)
+        for chart in islice(charts if free else [], 1, steps + 1):
             self.point = chart.point
             yield self.point.step()
 
@@ -127,9 +131,6 @@ class _Reconstruction:
                 f"The best outlines miss the data by {share:.0%} of the signal. Check the scan's "
                 "angles, centre and distances, and that the object is of one material."
             )
-        if self.doubt > _DOUBTFUL:
-            return True, (
-                f"Converged, but be warned: a shape that differs by {self.doubt:.0%} of the area "
-                "fits equally well. More views would tell them apart."
-            )
+        if self.doubt:
+            return True, f"Converged, but be warned: {self.doubt}"
         return True, "Converged on the best of several starts and changes of topology."

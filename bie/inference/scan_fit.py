@@ -21,7 +21,10 @@ _HOPE = 4
 """A descent is given up if so many more steps like its last would not do."""
 _SMALL = 6
 """In squares of the spacing. Larger outlines that the data do not want shrink by themselves."""
-_FIRST_DAMPING = 0.01
+_FIRST_DAMPING, _LEAST_DAMPING = 1e-4, 1e-6
+"""Low, since edges that no ray grazes are held a thousand times less firmly than the rest."""
+_REACH = 1.0
+"""The farthest that a vertex moves in one step, in spacings."""
 _SETTLED = 1.0
 """A step that gains less than this ends a descent."""
 
@@ -78,7 +81,12 @@ class Trial:
     def cost(self) -> float:
         unusual = self.calibration.numbers / self.calibration.spreads
         shape = sum(weight * prior.energy for weight, prior in self.priors)
-        return self.misfit[0] + shape + _PRICE * len(self.contours.layout.ids) + float(unusual @ unusual) / 2
+        return (
+            self.misfit[0]
+            + shape
+            + _PRICE * len(self.contours.layout.ids)
+            + float(unusual @ unusual) / 2
+        )
 
     @property
     def reduced_chi2(self) -> float:
@@ -114,7 +122,7 @@ class Trial:
         return gradient, curvature
 
     def stepped(self, step: Array, may_cross: bool) -> "Trial":
-        count, reach = len(self.contours.data), self.beliefs.spacing
+        count, reach = len(self.contours.data), _REACH * self.beliefs.spacing
         shifts = reach * np.tanh(step[:count] / reach)
         shifts = shifts[:, None] * self.contours.normals
         contours, canvas = self.contours.like(self.contours.data + shifts), self.beliefs.canvas
@@ -168,12 +176,12 @@ def descended(trial: Trial, steps: int, to_beat: float = np.inf) -> tuple[Trial,
                 moved = trial.stepped(change, may_cross=False)
             if moved.cost < trial.cost:
                 break
-            damping *= 6
+            damping *= 8
         else:
             break
         gain = trial.cost - moved.cost
         small = small + 1 if gain < _SETTLED else 0
-        trial, damping = moved, max(damping / 3, 1e-5)
+        trial, damping = moved, max(damping / 3, _LEAST_DAMPING)
         if small == 2 or (step > 1 and trial.cost - _HOPE * gain > to_beat):
             break
     return trial, evaluations

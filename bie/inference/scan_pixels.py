@@ -1,5 +1,7 @@
 """The search's pixel fits, which give it its starts and let outlines form anew."""
 
+import numpy as np
+
 from bie.core.contours import Contours
 from bie.inference.scan_model import Calibration, Measured
 from bie.inference.tracing import Canvas
@@ -18,11 +20,14 @@ class PixelFit(Canvas):
         )
         self.smeared = self._relaxation.smeared
 
-    def solved(self, calibration: Calibration, around: Contours, recipe: Recipe) -> Array:
-        """From some outlines. Only the change from them suffers from the pixels' coarseness."""
-        scanner, start = self.measured.scanner, self.filled(around)
+    def solved(self, calibration: Calibration, around: list[Contours], recipe: Recipe) -> Array:
+        """From the mean of some shapes. Only the change from it suffers from coarse pixels."""
+        scanner, start = (
+            self.measured.scanner,
+            np.mean([self.filled(own) for own in around], axis=0),
+        )
         lengths, sign = calibration.lengths(self.measured), -1 if self.is_known else 1
-        missing = lengths - around.chords(scanner).lengths
+        missing = lengths - np.mean([own.chords(scanner).lengths for own in around], axis=0)
         # Few pixels are in holes, and empty pixels cost nothing to project.
         own = self.free * (1 - start if self.is_known else start)
         target = self._relaxation.project(own) + sign * missing

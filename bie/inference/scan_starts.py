@@ -43,7 +43,7 @@ def material(rough: Trial, pixels: PixelFit) -> Calibration:
     calibration = rough.calibration
     for _ in range(4):
         roomy = calibration.scaled(_HEADROOM)
-        image = pixels.solved(roomy, rough.contours, _UNBOUNDED)
+        image = pixels.solved(roomy, [rough.contours], _UNBOUNDED)
         level = float(np.sum(image**4) / max(np.sum(image**3), 1e-100)) or 1.0
         calibration = roomy.scaled(level)
         if level < 0.4:  # else the bound and the variation have held it down

@@ -34,7 +34,7 @@ def read_scan(path: Path, row: int | None = None) -> Recorded:
         return Recorded(image.data, image.grid.spacing[0], image.grid.unit)
     with images.reading(path):
         if suffix not in _READERS:
-            raise BieError(f"Expected one of {', '.join([*_READERS, *images.SUFFIXES])}.")
+            raise BieError(f"Expected one of {', '.join(SUFFIXES)}.")
         found = _READERS[suffix](path, row)
         angles = found.setup.angles
         if angles is not None and not np.isfinite(angles).all():
@@ -134,4 +134,5 @@ def _degrees(theta: Any) -> Array:
 
 _READERS = {".mat": _heltomo, **dict.fromkeys([".h5", ".hdf5", ".hdf"], _exchange)}
 SCAN_SUFFIXES = tuple(_READERS)
-PATTERNS = " ".join(f"*{suffix}" for suffix in (*SCAN_SUFFIXES, *images.SUFFIXES))
+SUFFIXES = (*images.SUFFIXES, *SCAN_SUFFIXES)
+PATTERNS = " ".join(f"*{suffix}" for suffix in SUFFIXES)

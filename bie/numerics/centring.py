@@ -59,6 +59,8 @@ def _pivot(sinogram: Array, scanner: Scanner) -> float:
     counting = sigma * np.ptp(ends[:, whole]) ** 1.5 / np.sqrt(12) / mass.sum(axis=1).mean()
     # With few views, the scatter cannot show what hardening and perspective do to the centres.
     spread = np.sum(mass * (places - scanner.axis) ** 2) / mass.sum()
-    unseen = 0.005 * np.sqrt(abs(spread)) + 0.3 * scanner.vergence * scanner.pitch * spread
-    error = max(scatter, counting, unseen * (len(centres) <= _FEW_VIEWS)) * np.linalg.norm(inverse[0])
+    unseen = 0.005 * np.sqrt(abs(spread)) + 0.6 * scanner.vergence * scanner.pitch * spread
+    error = max(scatter, counting, unseen * (len(centres) <= _FEW_VIEWS)) * np.linalg.norm(
+        inverse[0]
+    )
     return float(found[0]) if abs(found[0] - scanner.axis) > 5 * error else scanner.axis

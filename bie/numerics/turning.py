@@ -7,6 +7,7 @@ from scipy import sparse
 
 from bie.numerics import bezier, polygon
 from bie.numerics.arrays import Array, Indices, Matrix
+from bie.numerics.jit import kernel
 
 _GENTLE = 0.1
 """In radians. Smaller turns cost their square, and larger ones their size."""
@@ -66,13 +67,27 @@ class Turning:
 
     def add_along(self, normals: Array, weight: float, gradient: Array, curvature: Array) -> None:
         """Add its gradient and curvature for moves of the vertices along their normals."""
-        residuals, slopes, near = self._linearized()
-        own = np.sum(slopes.reshape(-1, 4, 2) * normals[near], axis=2)
-        np.add.at(gradient, near.ravel(), (weight * residuals[:, None] * own).ravel())
-        cells = near[:, :, None] * len(curvature) + near[:, None]
-        np.add.at(
-            curvature.ravel(), cells.ravel(), (weight * own[..., None] * own[:, None]).ravel()
-        )
+        _add_squares(*self._linearized(), normals, weight, gradient, curvature)
+
+
+@kernel
+def _add_squares(
+    residuals: Array,
+    slopes: Array,
+    near: Indices,
+    normals: Array,
+    weight: float,
+    gradient: Array,
+    curvature: Array,
+) -> None:
+    own = np.empty(near.shape[1])
+    for row in range(len(near)):
+        for k, i in enumerate(near[row]):
+            own[k] = slopes[row, 2 * k] * normals[i, 0] + slopes[row, 2 * k + 1] * normals[i, 1]
+        for k, i in enumerate(near[row]):
+            gradient[i] += weight * residuals[row] * own[k]
+            for m, j in enumerate(near[row]):
+                curvature[i, j] += weight * own[k] * own[m]
 
 
 class Roundness:

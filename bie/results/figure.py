@@ -62,7 +62,7 @@ def _draw_picture(figure: Figure, axes: Any, picture: Picture) -> None:
         if picture.image and isinstance(grid := picture.image.grid, ViewGrid):
             views = np.unique(np.linspace(0, grid.shape[0] - 1, 5).astype(int))
             axes.set_yticks(grid.coordinates()[1][views, 0], map(str, views))
-            axes.set_xlabel(f"detector{unit}", parse_math=False)
+            axes.set_xlabel(f"across the beam{unit}", parse_math=False)
             axes.set_ylabel("view")
         axes.autoscale(False)
     axes.plot(*picture.path.T, color="#ff7f0e", linewidth=1.2)

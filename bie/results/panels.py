@@ -22,9 +22,11 @@ from bie.results.findings import ends, final_costs, giving, last_of
 
 
 def compared(comparison: Comparison, loops: Sequence[Array], scan: Scan | None) -> list[Panel]:
-    data = Picture("Data", comparison.data, () if scan else loops)
-    prediction = Picture("Prediction", comparison.prediction, scaled_like=data)
-    residual = Picture("Residual / σ", comparison.residual, signed=1.0)
+    images = [comparison.data, comparison.prediction, comparison.residual]
+    measured, predicted, left = map(scan.at_axis, images) if scan else images
+    data = Picture("Data", measured, () if scan else loops)
+    prediction = Picture("Prediction", predicted, scaled_like=data)
+    residual = Picture("Residual / σ", left, signed=1.0)
     if scan:  # the window has room for the first three
         return [Picture("Back-projection", scan.preview, loops), data, residual, prediction]
     return [data, prediction, residual]

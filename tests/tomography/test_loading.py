@@ -91,7 +91,9 @@ def test_the_axis_stays_in_the_middle_unless_the_data_show_otherwise():
 
 def test_perspective_is_not_taken_for_a_shift_of_the_axis():
     angles, beam = [0, 50, 100, 150], {"source_distance": 60, "detector_distance": 90}
-    data = n.LoadScan(array=ray_lengths(circle(9, (8, 6)) | circle(7, (-9, -6)), angles, 96, **beam))
+    data = n.LoadScan(
+        array=ray_lengths(circle(9, (8, 6)) | circle(7, (-9, -6)), angles, 96, **beam)
+    )
     assert bie.evaluate(n.Scan(data, angles, **beam)).data[0] == 47.5
 
 

@@ -10,7 +10,8 @@ import bie
 from bie import nodes as n
 from bie.core.contours import Contours
 from bie.inference.scan_model import Measured
-from bie.inference.scan_search import Aims, Search
+from bie.inference.scan_problem import Problem
+from bie.inference.scan_search import Search
 
 CROSS = shapely.box(-17, 4, -1, 9) | shapely.box(-11.5, -2, -6.5, 15)
 DISC = circle(26, (1, 0)) - CROSS - shapely.box(4, -4, 17, 9) - circle(5, (-2, -14))
@@ -94,10 +95,9 @@ def test_outlines_change_their_topology(holes, start):
     truth, angles = circle(24) - holes, np.arange(0, 180, 20)
     scan = bie.evaluate(n.Scan(n.LoadScan(array=noisy(ray_lengths(truth, angles, 64))), angles))
     measured = Measured.of(scan.scanner, scan.sinogram.data, scan.sinogram.sigma)
-    search = Search(scan, measured, Aims(weight=2.0, roundness=1e-3))
+    search = Search(Problem(scan, measured, weight=2.0, roundness=1e-3), effort=1)
     loops = [np.array(ring.coords)[:-1] for ring in shapely.get_rings(circle(24) - start)]
-    search.best = replace(search.best, contours=Contours.of(loops)).respaced()
-    *_, found = search.improved()
+    *_, found = search.improved(replace(search.best, contours=Contours.of(loops)).respaced())
     assert len(found.contours.loops) == len(shapely.get_rings(truth)) != len(loops)
     assert overlap(found.contours.loops, truth) > 0.98
 
