@@ -15,7 +15,7 @@ from bie.graph.layout import laid_out
 from bie.graph.solving import Solution
 from bie.gui.report import Report
 from bie.gui.worker import Worker
-from bie.io.images import SUFFIXES
+from bie.io.scans import SCAN_SUFFIXES, SUFFIXES
 
 Edit = Callable[[Graph], Graph]
 
@@ -109,7 +109,8 @@ class Session(QObject):
         elif Path(source).suffix.lower() in SUFFIXES:
             if not Path(source).is_file():
                 raise BieError(f"Cannot read {source}: there is no such file.")
-            graph = bie.load(catalog.examples()["segment"], {"data.file": source})
+            template = "tomography" if Path(source).suffix.lower() in SCAN_SUFFIXES else "segment"
+            graph = bie.load(catalog.examples()[template], {"data.file": source})
         else:
             graph = bie.load(source)
         self.stop()

@@ -26,7 +26,7 @@ from bie.gui.inspector import Inspector
 from bie.gui.palette import Palette
 from bie.gui.session import Session
 from bie.gui.viewer import Viewer
-from bie.io.images import SUFFIXES
+from bie.io.scans import SUFFIXES
 
 Key = QKeySequence.StandardKey
 Button = QMessageBox.StandardButton
