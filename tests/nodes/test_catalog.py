@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 from helpers import assert_sound, assert_survives_saving, disc
+from tomography import samples as tomography
 
 import bie
 from bie import catalog
@@ -71,6 +72,7 @@ def samples():
     counts = n.Simulate(n.Rescale(levels, 9, 3), sigma=0, gain=0.5)
     positive = n.Rescale(n.MaskOthers(n.MaskSpots(noisy), spline), 1, 2)
     return bie.build(
+        *tomography.uses(),
         *radiography(whole, polygons, levels),
         n.Optimizer(cost, vary=[spline]),
         n.GaussianLikelihood(n.Blur(n.Rasterize(polygons, whole), sigma=0.1), noisy, counts),
