@@ -19,10 +19,9 @@ from bie.inference.scan_problem import Problem
 from bie.inference.scan_search import Search
 
 _ROUND = 2e-4
-_FLOOR = 1
 _CLOSE = 0.004
 """A tolerance, as cost per coordinate."""
-_LEVEL_STEPS, _LAST_STEPS = 4, 1
+_LEVEL_STEPS, _LAST_STEPS = 50, 1
 _NEGLIGIBLE = 10.0
 """A gain in cost."""
 _UNEXPLAINED = 0.04
@@ -82,8 +81,6 @@ class _Reconstruction:
     def search(self) -> Iterator[Step]:
         (comparison,) = self.point.evaluation.cost.comparisons
         sigma = comparison.sigma() + np.zeros(comparison.data.grid.shape)
-        # Rays through air are the least noisy, but scatter makes them no better modelled.
-        sigma = np.maximum(sigma, _FLOOR * np.median(sigma))
         measured = Measured.of(self.scan.scanner, comparison.data.data, sigma)
         given, effort = [self.own] * (len(self.own.loops) > 1 or self.shape.fitted), self.effort
         if self.roundness is None and self.scan.may_be_round:

@@ -35,7 +35,7 @@ _WORTHWHILE = 10.0
 """A gain in cost. Shapes whose costs are closer than this fit equally well."""
 _SAME, _DIFFERENT = 0.02, 0.05
 """Differences between shapes, as a share of their area."""
-_BUDGET, _SHARE = 180e3, 0.25
+_BUDGET, _SHARE = 160e3, 0.25
 """Evaluations times vertices at an effort of 1, and what one start may use of them."""
 _VERTICES_A_PIXEL_STEP = 40
 
@@ -52,7 +52,8 @@ class Search:
         """Yield the best so far, often. The `given` outlines are the first starts."""
         for start in self._starts(given):
             yield from self.improved(start)
-            if self._work > self._budget or self._is_confirmed():
+            has_own = len(self._finished) > len(given)
+            if has_own and (self._work > self._budget or self._is_confirmed()):
                 break
         if not self._problem.is_round:
             self._finished.append(self._descended(scan_starts.mirrored(self.best), 15))
