@@ -23,8 +23,9 @@ from bie.nodes.priors import (
     KinkyPrior,
     LengthPrior,
 )
-from bie.nodes.projections import DetectorBlur, ProjectImage, ProjectOutlines, ScanResponse
+from bie.nodes.projections import ProjectImage, ProjectOutlines
 from bie.nodes.radiography import Attenuate, BeamProfile, Collimator, Detector
+from bie.nodes.readings import DetectorBlur, ScanResponse
 from bie.nodes.reconstructions import (
     BackProjection,
     OutlineSearch,
@@ -34,7 +35,7 @@ from bie.nodes.reconstructions import (
     TurningPrior,
 )
 from bie.nodes.registration import Bin, Margin, Register
-from bie.nodes.scans import BlankScan, LoadScan, Scan, ScanNoise
+from bie.nodes.scans import BlankScan, Scan
 from bie.nodes.section_start import StartSection
 from bie.nodes.sections import (
     DensityField,
@@ -43,6 +44,7 @@ from bie.nodes.sections import (
     RadialProfile,
     SectionGrid,
 )
+from bie.nodes.sinograms import LoadScan, ScanNoise
 from bie.nodes.solvers import Inversion, Optimizer
 from bie.nodes.transforms import (
     ClipToFrame,
