@@ -17,6 +17,7 @@ def outputs() -> list[Node]:
     start = n.BackProjection(scan, size=128, filter="hann", name="back_projection")
     image = n.PixelImage(start, lower=0, name="image")
     path = n.ProjectImage(image, scan, name="path")
-    likelihood = n.GaussianLikelihood(path, data, n.ScanNoise(data, name="noise"))
+    # Left automatic, the misfit of coarse pixels would let the prior flatten a real scan.
+    likelihood = n.GaussianLikelihood(path, data, n.ScanNoise(data, name="noise"), misfit=1)
     cost = likelihood + n.TotalVariationPrior(image)
     return [n.Optimizer(cost, vary=[image], method="l-bfgs"), n.SaveSlice(image, name="slice")]
