@@ -42,17 +42,19 @@ def read_matrix(path: Path) -> Array:
     delimiter = _delimiter([line for _, line in lines[-20:]])
     width = len(_cells(lines[0][1], delimiter))
     require_size(len(lines), width)
-    rows = np.empty((len(lines), width))
+    rows, used = np.empty((len(lines), width)), 1
     for row, (number, line) in zip(rows, lines, strict=True):
         if len(cells := _cells(line, delimiter)) != width:
             raise BieError(f"Line {number} has {len(cells)} cells, not {width}.")
+        while any(cells[used:]):
+            used += 1
         try:
             row[:] = [cell or "nan" for cell in cells]
         except ValueError as error:
             raise BieError(f"Line {number}: {error!s:.80}.") from error
-    used = np.flatnonzero(~np.isnan(rows).all(axis=0))
     _require_plain_marks(lines, delimiter)
-    return _without_labels(rows[:, : used[-1] + 1] if delimiter and len(used) else rows)
+    # Lines may end in delimiters, but a column that says NaN is the image's own.
+    return _without_labels(rows[:, :used])
 
 
 def _require_plain_marks(lines: list[tuple[int, str]], delimiter: str | None) -> None:

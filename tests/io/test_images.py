@@ -114,3 +114,8 @@ def test_a_damaged_text_matrix_is_refused_with_its_line(tmp_path, text, complain
     (tmp_path / "image.txt").write_text(text)
     with pytest.raises(bie.BieError, match=complaint):
         load(tmp_path / "image.txt")
+
+
+def test_a_dead_last_column_of_a_text_matrix_stays(tmp_path):
+    (tmp_path / "image.csv").write_text("1,2,NaN,\n3,4,NaN,\n")
+    assert load(tmp_path / "image.csv").grid.shape == (2, 3)
