@@ -12,6 +12,8 @@ from bie.numerics.scanner import Scanner
 
 MOST_INDEPENDENT = 3000
 """No real scan is modelled so well that more of its bins than this count as independent."""
+_CUBIC = 0.003
+"""How far from a parabola the response is expected to be, as a share of its slope."""
 _AIR, _SLOPE, _SQUARE, _CUBE, _BLUR, _DRIFT = range(6)
 
 
@@ -96,7 +98,7 @@ class Calibration:
     def spreads(self) -> Array:
         """How far from 0 each number may be expected."""
         spreads = np.full(len(self.numbers), 0.02)
-        spreads[:_DRIFT] = abs(self.numbers[_SLOPE]) * np.array([10, 100, 0.3, 0.003, 0])
+        spreads[:_DRIFT] = abs(self.numbers[_SLOPE]) * np.array([10, 100, 0.3, _CUBIC, 0])
         spreads[_BLUR] = 100
         return spreads
 

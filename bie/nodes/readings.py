@@ -1,6 +1,5 @@
 """From line integrals to what a minus-logged detector reads."""
 
-
 import numpy as np
 
 from bie.core.array_settings import Coefficients, Numbers

@@ -1,6 +1,5 @@
 """The geometry of a scan."""
 
-
 import numpy as np
 
 from bie.core import scan as scans
