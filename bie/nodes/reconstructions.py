@@ -67,8 +67,9 @@ class StartScan(Node, id="tomography.start"):
 
     @staticmethod
     def evaluate(scan: Scan, shape: str) -> Traced:
-        # One vertex short: on a regular polygon a prior has no gradient for `bie check` to test.
-        loop = scan.hull() if shape == "hull" else scan.circle().loop(64)[1:]
+        loop = scan.hull() if shape == "hull" else scan.circle().loop(64)
+        if shape == "circle":  # on a perfect one, the priors have no gradient for `bie check`
+            loop[0] = (loop[-1] + loop[1]) / 2
         outline = Polygons.of([loop], scan.sinogram.grid.unit)
         pixel, density = scan.scanner.pitch, scan.attenuation(loop)
         return Traced(loop, outline.layout, outline.unit, scan.radius / 4, pixel, density)
