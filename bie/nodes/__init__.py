@@ -36,14 +36,9 @@ from bie.nodes.reconstructions import (
 )
 from bie.nodes.registration import Bin, Margin, Register
 from bie.nodes.scans import BlankScan, Scan
+from bie.nodes.section_densities import DensityField, RadialProfile
 from bie.nodes.section_start import StartSection
-from bie.nodes.sections import (
-    DensityField,
-    DensityMap,
-    HalfSection,
-    RadialProfile,
-    SectionGrid,
-)
+from bie.nodes.sections import DensityMap, HalfSection, SectionGrid
 from bie.nodes.sinograms import LoadScan, ScanNoise
 from bie.nodes.solvers import Inversion, Optimizer
 from bie.nodes.transforms import (

@@ -1,17 +1,16 @@
 """The section of an axially symmetric object: its x is the radius, and its y the height."""
 
 from dataclasses import replace
-from math import ceil, sqrt
+from math import ceil
 
 import numpy as np
 
-from bie.core.array_settings import Coefficients, Numbers
-from bie.core.curves import Curves, Layout, Polygons, Traced
+from bie.core.curves import Layout, Polygons
 from bie.core.display import Exhibit, Line, Panel, Picture, Plot
 from bie.core.errors import BieError
-from bie.core.fields import Count, Input, Number
+from bie.core.fields import Input, Number
 from bie.core.image import Grid, Image
-from bie.core.linear import Linearized, identity, matrix
+from bie.core.linear import Linearized, matrix
 from bie.core.node import Node
 from bie.core.view import Axis, Beam, View
 from bie.io.images import tiff_bytes
@@ -20,64 +19,11 @@ from bie.numerics import clipping
 from bie.numerics.field import interpolation
 
 _BEYOND = 0.3
-_CLOSEST_KNOTS = 4
-"""In pixels."""
 
 
 class Viewed(Node):
     axis = Input(Axis, gradient=False, doc="The axis, with its image.")
     beam = Input(Beam, gradient=False, optional=True, doc="Else the rays are parallel.")
-
-
-def _knots(start: Curves, count: int) -> Grid:
-    points = start.polygons.data
-    radius, (low, high) = max(points[:, 0].max(), 0), np.percentile(points[:, 1], [0, 100])
-    if not radius:
-        raise BieError("The start lies wholly left of the axis, which is at x = 0.")
-    closest = _CLOSEST_KNOTS * start.pixel if isinstance(start, Traced) else 0.0
-    step = max(sqrt(radius * (high - low) / count), closest)
-    rows, columns = ceil((high - low) / step) + 2, ceil(radius / step) + 2
-    centre = float((columns - 1) * step / 2), float(low + high) / 2
-    return Grid((rows, columns), (float(step), float(step)), start.unit, centre)
-
-
-def _first_density(start: Curves, count: int) -> Numbers:
-    return Numbers(
-        np.full(_knots(start, count).shape, start.density if isinstance(start, Traced) else 1.0)
-    )
-
-
-class DensityField(Node, id="radiography.field", symbol="P"):
-    """A smooth density by radius and height: values on a coarse grid that covers some outlines.
-
-    Left automatic, it is found by the fit. Give it a prior.
-    """
-
-    start = Input(Curves, gradient=False, doc="The outlines to cover, such as a Start Section.")
-    count = Count(4000, min=1, max=40_000, restarts=True, doc="About the most values to have.")
-    values = Coefficients(auto=_first_density, role="density", doc="Row by row from the top.")
-    output = Image
-
-    @staticmethod
-    def evaluate(start: Curves, count: int, values: Numbers) -> Linearized[Image]:
-        grid = _knots(start, count)
-        if values.data.size != grid.shape[0] * grid.shape[1]:
-            raise BieError(f"It takes {grid.shape[0]} rows of {grid.shape[1]} values.")
-        return Linearized(Image(values.data.reshape(grid.shape), grid), values=identity)
-
-
-class RadialProfile(Node, id="radiography.radial", symbol="P"):
-    """A density that depends on the radius alone, for Abel or as a solid's field."""
-
-    spacing = Number(1.0, positive=True, unit="length", doc="Between the radii of the values.")
-    values = Coefficients(auto=lambda: Numbers(np.ones(16)), doc="From the axis outward.")
-    output = Image
-
-    @staticmethod
-    def evaluate(spacing: float, values: Numbers) -> Linearized[Image]:
-        count = values.data.size
-        grid = Grid((1, count), (spacing, spacing), "", ((count - 1) * spacing / 2, 0.0))
-        return Linearized(Image(values.data.reshape(1, -1), grid), values=identity)
 
 
 def _beyond(axis: Axis) -> float:
