@@ -1,7 +1,6 @@
 """Polygons that stand for smooth or angular outlines alike, by many evenly spaced vertices."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -28,15 +27,6 @@ class Contours(ControlPoints):
     @property
     def loops(self) -> list[Array]:
         return self.layout.split(self.data)
-
-    @cached_property
-    def normals(self) -> Array:
-        """Pointing out of the matter."""
-        before, after = self.layout.neighbours
-        chords = self.data[after] - self.data[before]
-        return np.asarray(
-            chords[:, ::-1] * (1, -1) / np.maximum(np.hypot(*chords.T), 1e-100)[:, None]
-        )
 
     def chords(self, scanner: Scanner) -> Chords:
         return Chords(self.data, self.layout.neighbours[1], np.ones(len(self.data)), scanner)

@@ -65,6 +65,17 @@ class ControlPoints(Value):
         edges = polygon.crossing_edges(self.data, self.layout.offsets)
         return edges | edges[self.layout.neighbours[0]]
 
+    @cached_property
+    def tangents(self) -> Array:
+        before, after = self.layout.neighbours
+        chords = self.data[after] - self.data[before]
+        return np.asarray(chords / np.maximum(np.hypot(*chords.T), 1e-100)[:, None])
+
+    @cached_property
+    def normals(self) -> Array:
+        """Pointing to the right of the way that the outline runs."""
+        return np.asarray(self.tangents[:, ::-1] * (1, -1))
+
     def may_slide(self) -> Mask:
         """The points for which a move along the outline matters."""
         return np.ones(len(self.data), np.bool_)
@@ -74,13 +85,10 @@ class ControlPoints(Value):
 
         A row for each free point's normal comes first, then those along the outline.
         """
-        before, after = self.layout.neighbours
-        chords = self.data[after] - self.data[before]
-        tangents = chords / np.maximum(np.hypot(*chords.T), 1e-100)[:, None]
         across = np.flatnonzero(~self.lock_mask)
         along = np.flatnonzero(~self.lock_mask & self.may_slide())
         points = np.concatenate([across, along])
-        vectors = np.vstack([tangents[across, ::-1] * (1, -1), tangents[along]])
+        vectors = np.vstack([self.normals[across], self.tangents[along]])
         return bezier.point_rows_matrix(vectors, points, len(self.data)), points
 
     def stepped(self, step: Array) -> Self:

@@ -114,7 +114,7 @@ def _spread_and_project(
 def each_image(
     shape: tuple[int, ...], apply: Callable[[Array], Array], transposed: Callable[[Array], Array]
 ) -> Linear:
-    """A map between images of one shape, from functions that take them one at a time."""
+    """A map from functions that take one image at a time, each reshaped to `shape`."""
 
     def batched(function: Callable[[Array], Array]) -> Callable[[Array], Array]:
         return lambda batch: np.array([function(own.reshape(shape)).ravel() for own in batch])

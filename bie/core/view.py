@@ -6,7 +6,7 @@ the axis at a right angle, at height zero.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import ceil, cos, floor, inf, radians, sin, sqrt
+from math import ceil, cos, floor, radians, sin, sqrt
 
 import numpy as np
 
@@ -108,13 +108,7 @@ class View:
         """The affine map from the object to the image: (radius, height, 1) @ placement."""
         return np.vstack([self.beam.magnification * self.axis.turn, self.axis.data[:2]])
 
-    def heights(self, radius: float) -> tuple[float, float]:
-        """The least and greatest at which the frame shows any of a cylinder."""
-        _, low, high = np.divide(self.axis.bounds(), self.beam.magnification)
-        spread = radius * self.beam.vergence
-        return float(low - abs(low) * spread), float(high + abs(high) * spread)
-
-    def rays(self, radius: float = inf) -> Rays:
+    def rays(self, radius: float) -> Rays:
         """Those that the frame needs, as far out as can meet an object of some radius."""
         (dx, dy), scale, vergence = self.grid.spacing, self.beam.magnification, self.beam.vergence
         reach, low, high = self.axis.bounds()

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, cast
 
 from threadpoolctl import threadpool_limits
@@ -57,15 +58,16 @@ class GraphModel:
 
     @property
     def magnification(self) -> float | None:
-        values = self._arguments()
+        values = self._arguments
         if not any(isinstance(value, Axis) for value in values):
             return None
         return next((own for own in values if isinstance(own, Beam)), PARALLEL).magnification
 
     @property
     def scan(self) -> Scan | None:
-        return next((own for own in self._arguments() if isinstance(own, Scan)), None)
+        return next((own for own in self._arguments if isinstance(own, Scan)), None)
 
+    @cached_property
     def _arguments(self) -> list[Any]:
         calls = self.program.calls
         return [v for call in calls for v in self._scheduler.arguments(call.name).values()]

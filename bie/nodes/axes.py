@@ -60,7 +60,7 @@ def _found_tilt(like: Image) -> float:
 
 def _crossing(like: Image, tilt: float) -> float:
     """How many pixels from the centre the axis crosses the middle row, or lying, the column."""
-    turned = np.array(like.data.T[:, ::-1])
+    turned = like.data.T[:, ::-1]
     if tilt != _found_tilt(like):
         line = symmetry.mirror_line(turned if _is_lying(tilt) else like.data, (tilt + 45) % 90 - 45)
         is_outdone = False

@@ -13,6 +13,13 @@ from bie.numerics.arrays import Array, Matrix
 from bie.numerics.raster import Raster
 
 
+def blur_map(shape: tuple[int, ...], down: Array, across: Array) -> Linear:
+    def apply(batch: Matrix) -> Matrix:
+        return blur.convolve_rows(batch, shape, down, across)
+
+    return Linear(apply, apply, takes_sparse=True)
+
+
 def blurred(data: Array, grid: Grid, sigma: float) -> tuple[Array, Linear, Linear]:
     """A Gaussian blur, with its derivatives by the image and by sigma."""
     dx, dy = grid.spacing
@@ -20,16 +27,13 @@ def blurred(data: Array, grid: Grid, sigma: float) -> tuple[Array, Linear, Linea
         raise BieError(f"A blur of {sigma:g} is far wider than the image ({grid}).")
     down, across = blur.gaussian_taps(sigma / dy), blur.gaussian_taps(sigma / dx)
 
-    def apply(batch: Matrix) -> Matrix:
-        return blur.convolve_rows(batch, grid.shape, down.weights, across.weights)
-
     def by_sigma() -> Array:
         slope = blur.convolve(data, down.slopes / dy, across.weights)
         slope += blur.convolve(data, down.weights, across.slopes / dx)
         return slope
 
     smooth = blur.convolve(data, down.weights, across.weights)
-    return smooth, Linear(apply, apply, takes_sparse=True), column(by_sigma)
+    return smooth, blur_map(grid.shape, down.weights, across.weights), column(by_sigma)
 
 
 def drawn(

@@ -10,7 +10,7 @@ from bie.core.curves import Polygons
 from bie.core.errors import BieError
 from bie.core.fields import Input, Param
 from bie.core.image import Image
-from bie.core.linear import Linear, Linearized, column, matrix, once, stacked
+from bie.core.linear import Linear, Linearized, column, each_image, matrix, once, stacked
 from bie.core.node import Node
 from bie.core.scan import Scan, Sinogram
 from bie.nodes.imaging import smoothing_param
@@ -34,9 +34,9 @@ def _projection(
 
     slopes["scan"] = stacked([partial(by_geometry, k) for k in range(2)])
     if smoothing:
-        sharp, smoother, by_sigma = blurred_views(sharp, smoothing / scan.scanner.pitch)
+        sharp, smoother, by_sigma = blurred_views(sharp, smoothing, scan.scanner.pitch)
         slopes = {name: own.then(smoother) for name, own in slopes.items()}
-        slopes["smoothing"] = column(lambda: by_sigma / scan.scanner.pitch)
+        slopes["smoothing"] = by_sigma
     return Linearized(Sinogram(sharp, scan.sinogram.grid, setup=scan.sinogram.setup), **slopes)
 
 
@@ -65,7 +65,7 @@ class ProjectOutlines(Node, id="tomography.outlines"):
         after, weights = layout.neighbours[1], layout.per_point(polygons.orientations)
         _require_clear_of_source(points, scan)
         if (parts := chords.parts_needed(points, after, scan.scanner)).max() > 1:
-            divide = chords.subdivision(after, parts)
+            divide = bezier.subdivision(after, parts)
             points, weights = divide @ points, weights.repeat(parts)
             after = polygon.neighbours(np.r_[0, np.cumsum(parts)][layout.offsets])[1]
         unit = chords.Chords(points, after, weights, scan.scanner)
@@ -109,14 +109,10 @@ class ProjectImage(Node, id="tomography.image"):
             return Strips(own.scanner, grid.shape, (left, top), grid.spacing)
 
         rays = strips(scan)
-        by_image = Linear(
-            lambda batch: np.array([rays.project(own).ravel() for own in batch]),
-            lambda batch: np.array([rays.transposed(own).ravel() for own in batch]),
-        )
         return _projection(
             scan,
             smoothing,
             rays.project(image.filled),
             lambda own: strips(own).project(image.filled),
-            image=by_image,
+            image=each_image((-1,), rays.project, rays.transposed),
         )

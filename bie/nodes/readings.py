@@ -9,21 +9,18 @@ from bie.core.fields import Count, Input, Param
 from bie.core.image import Image
 from bie.core.linear import Linear, Linearized, column, diagonal, once
 from bie.core.node import Node
+from bie.nodes.imaging import blur_map
 from bie.numerics import blur, response
-from bie.numerics.arrays import Array, Matrix
+from bie.numerics.arrays import Array
 
 
-def blurred_views(views: Array, sigma: float) -> tuple[Array, Linear, Array]:
-    """A blur of sigma bins along each view, with its derivatives by the views and by sigma."""
-    if sigma > 10 * views.shape[1]:
-        raise BieError(f"A blur of {sigma:g} bins is far wider than the detector.")
-    taps, none = blur.gaussian_taps(sigma), np.ones(1)
-
-    def apply(batch: Matrix) -> Matrix:
-        return blur.convolve_rows(batch, views.shape, none, taps.weights)
-
-    smooth, slope = (blur.convolve(views, none, own) for own in taps)
-    return smooth, Linear(apply, apply, takes_sparse=True), slope
+def blurred_views(views: Array, sigma: float, width: float) -> tuple[Array, Linear, Linear]:
+    """A blur along each view of bins so wide, with its derivatives by the views and by sigma."""
+    if sigma / width > 10 * views.shape[1]:
+        raise BieError(f"A blur of {sigma / width:g} bins is far wider than the detector.")
+    (weights, slopes), none = blur.gaussian_taps(sigma / width), np.ones(1)
+    by_sigma = column(lambda: blur.convolve(views, none, slopes) / width)
+    return blur.convolve(views, none, weights), blur_map(views.shape, none, weights), by_sigma
 
 
 class ScanResponse(Node, id="tomography.response"):
@@ -98,8 +95,5 @@ class DetectorBlur(Node, id="tomography.blur"):
 
     @staticmethod
     def evaluate(sinogram: Image, sigma: float) -> Linearized[Image]:
-        width = sinogram.grid.spacing[0]
-        smooth, smoother, by_sigma = blurred_views(sinogram.data, sigma / width)
-        return Linearized(
-            sinogram.like(smooth), sinogram=smoother, sigma=column(lambda: by_sigma / width)
-        )
+        smooth, smoother, by_sigma = blurred_views(sinogram.data, sigma, sinogram.grid.spacing[0])
+        return Linearized(sinogram.like(smooth), sinogram=smoother, sigma=by_sigma)

@@ -64,6 +64,14 @@ def point_rows_matrix(weights: Array, points: Indices, count: int) -> Matrix:
     return rows_matrix(weights, 2 * points[..., None] + (0, 1), 2 * count)
 
 
+def subdivision(after: Indices, parts: Indices) -> Matrix:
+    """The map to the vertices of the divided edges."""
+    edges = np.repeat(np.arange(len(after)), parts)
+    along = (np.arange(len(edges)) - (np.cumsum(parts) - parts)[edges]) / parts[edges]
+    ends = np.column_stack([edges, after[edges]])
+    return rows_matrix(np.column_stack([1 - along, along]), ends, len(after))
+
+
 def on_both_coordinates(matrix: Matrix) -> Matrix:
     """The same map between flattened points (x0, y0, x1, y1, ...)."""
     matrix = matrix.tocsr()

@@ -9,8 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from bie.numerics import chord_kernels
-from bie.numerics.arrays import Array, Indices, Matrix
-from bie.numerics.bezier import rows_matrix
+from bie.numerics.arrays import Array, Indices
 from bie.numerics.compressed import Rows
 from bie.numerics.scanner import Scanner
 
@@ -24,14 +23,6 @@ def parts_needed(points: Array, after: Indices, scanner: Scanner) -> Indices:
     return np.asarray(
         1 + (lengths * np.sqrt(scanner.vergence / (4 * _SAG * scanner.pitch))).astype(np.int64)
     )
-
-
-def subdivision(after: Indices, parts: Indices) -> Matrix:
-    """The map to the vertices of the divided edges."""
-    edges = np.repeat(np.arange(len(after)), parts)
-    along = (np.arange(len(edges)) - (np.cumsum(parts) - parts)[edges]) / parts[edges]
-    ends = np.column_stack([edges, after[edges]])
-    return rows_matrix(np.column_stack([1 - along, along]), ends, len(after))
 
 
 class Chords:

@@ -24,9 +24,7 @@ def clipped(points: Array, offsets: Indices, low: Array, high: Array, step: floa
     after = polygon.neighbours(offsets)[1]
     lengths = np.hypot(*(points[after] - points).T)
     pieces = np.clip(np.ceil(lengths / step), 1, _MOST_PIECES).astype(np.int64)
-    firsts, edges = np.r_[0, np.cumsum(pieces)], np.arange(len(points)).repeat(pieces)
-    along = (np.arange(len(edges)) - firsts[edges]) / pieces[edges]
-    cutting = bezier.rows_matrix(np.c_[1 - along, along], np.c_[edges, after[edges]], len(points))
+    firsts, cutting = np.r_[0, np.cumsum(pieces)], bezier.subdivision(after, pieces)
     fine = cutting @ points
     inside = np.clip(fine, low, high)
     kept, sources = [], []

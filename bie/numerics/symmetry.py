@@ -1,5 +1,6 @@
 """The line about which an image is most nearly its own reflection."""
 
+from functools import cached_property
 from math import cos, degrees, radians, sin
 from typing import NamedTuple
 
@@ -32,7 +33,7 @@ class Line(NamedTuple):
 
 def mirror_line(image: Array, tilt: float | None = None) -> Line:
     """A line within 20° of upright, or at a given tilt. Tilts are in degrees."""
-    levels = [_Level(image, 1, image.shape)]
+    levels = [_Level(np.ascontiguousarray(image), 1, image.shape)]
     while levels[-1].values.shape[1] > _COARSEST:
         levels.append(levels[-1].halved())
     tilt = 0.0 if tilt is None and len(image) < 8 else tilt
@@ -83,13 +84,14 @@ class _Level:
         affine = Affine(places, (rows, columns), (height, width))
         return [affine.sampled(own) for own in images], affine.inside()
 
+    @cached_property
     def _smooth(self) -> list[Array]:
         known = np.isfinite(self.values)
         return [detect.smoothed(self.values, _SMOOTHING), blur.gaussian(1.0 * known, _SMOOTHING)]
 
     def search(self, tilt: float) -> tuple[float, Line]:
         """The best line at a tilt, and how strongly the slopes on its two sides agree."""
-        (image, _), inside = self._upright(self._smooth(), Line(0.0, tilt))
+        (image, _), inside = self._upright(self._smooth, Line(0.0, tilt))
         slopes = np.diff(image) * inside[:, 1:] * inside[:, :-1]
         length = 2 * slopes.shape[1]
         agreement = -fft.irfft((fft.rfft(slopes, length) ** 2).sum(axis=0), length)
@@ -98,9 +100,8 @@ class _Level:
 
     def polished(self, line: Line, may_turn: bool) -> tuple[Line, float]:
         """Newton's method on the asymmetry. Returns the line and its tilt's standard error."""
-        smooth = self._smooth()
         for _ in range(8):
-            (image, known), inside = self._upright(smooth, line)
+            (image, known), inside = self._upright(self._smooth, line)
             both = inside & (known > 0.8)
             both[:, [0, -1]] = False
             both = both & both[:, ::-1]
