@@ -11,6 +11,18 @@ from bie.core.image import Image
 from bie.numerics.arrays import Array
 
 
+def as_one_line(loops: Sequence[Array]) -> Array:
+    gap = np.full((1, 2), np.nan)
+    return np.vstack([gap[:0], *(part for loop in loops for part in (loop, loop[:1], gap))])
+
+
+def as_quadrilaterals(bands: Sequence[tuple[Array, Array]]) -> Array:
+    """Four corners for each stretch of the bands, which fill them even where an edge crosses."""
+    pieces = [np.stack([a, b, np.roll(b, -1, 0), np.roll(a, -1, 0)], axis=1) for a, b in bands]
+    corners = np.concatenate([np.zeros((0, 4, 2)), *pieces])
+    return np.asarray(corners[np.isfinite(corners).all(axis=(1, 2))])
+
+
 @dataclass(frozen=True, eq=False)
 class Picture:
     """An image, outlines, or outlines over an image, on physical axes."""
@@ -21,14 +33,15 @@ class Picture:
     signed: float = 0.0
     """If not 0, the noise in an image whose colour scale has zero in the middle."""
     scaled_like: "Picture | None" = None
+    bands: Sequence[tuple[Array, Array]] = ()
+    """The two edges of each outline's 95% band, point for point. NaN breaks one."""
+    samples: Sequence[Array] = ()
+    """Other plausible outlines, drawn thinly."""
 
     @property
     def path(self) -> Array:
         """All loops, closed, as one line broken by NaN."""
-        gap = np.full((1, 2), np.nan)
-        return np.vstack(
-            [gap[:0], *(part for loop in self.loops for part in (loop, loop[:1], gap))]
-        )
+        return as_one_line(self.loops)
 
     @cached_property
     def levels(self) -> tuple[float, float]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 from bie.core.cost import Cost
@@ -143,6 +143,10 @@ class Step:
     energy: float
     reduced_chi2: float | None
     evaluations: int
+    terms: Mapping[str, float] = field(default_factory=dict)
+    """The energy of each likelihood and prior, by node."""
+    note: str = ""
+    """How far an analysis has come."""
 
 
 @dataclass(frozen=True, eq=False)

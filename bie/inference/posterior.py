@@ -81,4 +81,5 @@ class Point:
 
     def step(self) -> Step:
         cost, evaluations = self.evaluation.cost, self.posterior.evaluations
-        return Step(self.values, self.scale, cost.energy, cost.reduced_chi2, evaluations)
+        terms = {name: own.energy for name, own in self.evaluation.terms.items()}
+        return Step(self.values, self.scale, cost.energy, cost.reduced_chi2, evaluations, terms)

@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter
 
-from bie.core.display import Panel, Picture, Plot
+from bie.core.display import Panel, Picture, Plot, as_one_line, as_quadrilaterals
 from bie.core.scan import ViewGrid
 
 _PANEL_INCHES = (5.4, 4.6)
+_OUTLINE = "#ff7f0e"
 _STYLES: dict[str, dict[str, Any]] = {
     "solid": {},
     "dashed": {"linestyle": "--", "color": "black", "linewidth": 1},
@@ -65,7 +67,10 @@ def _draw_picture(figure: Figure, axes: Any, picture: Picture) -> None:
             axes.set_xlabel(f"across the beam{unit}", parse_math=False)
             axes.set_ylabel("view")
         axes.autoscale(False)
-    axes.plot(*picture.path.T, color="#ff7f0e", linewidth=1.2)
+    corners = list(as_quadrilaterals(picture.bands))
+    axes.add_collection(PolyCollection(corners, color=_OUTLINE, alpha=0.4, lw=0, antialiased=False))
+    axes.plot(*as_one_line(picture.samples).T, color="#17becf", linewidth=0.4, alpha=0.7)
+    axes.plot(*picture.path.T, color=_OUTLINE, linewidth=0.7 if corners else 1.2)
     axes.set_aspect("equal")
 
 

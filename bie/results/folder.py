@@ -4,6 +4,7 @@ import json
 import platform
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, count
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from bie.core.files import content_hash, file_errors, write_atomically
 from bie.core.image import Image
 from bie.core.model import Fit
 from bie.core.scan import ViewGrid
+from bie.core.values import Quantity
 from bie.graph import file
 from bie.graph.document import Graph
 from bie.graph.layout import laid_out
@@ -91,6 +93,12 @@ def _contents(scheduler: Scheduler, fits: Mapping[str, Fit]) -> dict[str, bytes]
     return contents
 
 
+def _described(value: float) -> dict[str, Any]:
+    own = value if isinstance(value, Quantity) else Quantity(value)
+    described = {"value": value, "sd": own.sd, "interval": own.interval, "unit": own.unit}
+    return described | {"sd": None, "undetermined": True} if own.sd == inf else described
+
+
 def summary(scheduler: Scheduler, fits: Sequence[Fit]) -> dict[str, Any]:
     nodes = findings.in_use(scheduler.graph)
     settings = [scheduler.computed(name).settings for name in nodes]
@@ -105,8 +113,7 @@ def summary(scheduler: Scheduler, fits: Sequence[Fit]) -> dict[str, Any]:
             "seconds": sum(fit.seconds for fit in fits),
         },
         "quantities": {
-            name: {"value": value, "sd": None, "unit": getattr(value, "unit", "")}
-            for name, value in findings.quantities(scheduler).items()
+            name: _described(value) for name, value in findings.quantities(scheduler).items()
         },
         "versions": {
             "bie": __version__,
