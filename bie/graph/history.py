@@ -20,9 +20,9 @@ class History:
     def redo_label(self) -> str | None:
         return self._states[self._now + 1][0] if self._now + 1 < len(self._states) else None
 
-    def commit(self, label: str, graph: Graph) -> None:
+    def commit(self, label: str, graph: Graph, merge: bool = False) -> None:
         if graph is not self.graph:
-            self._now += 1
+            self._now += not (merge and self.undo_label == label and self.redo_label is None)
             self._states[self._now :] = [(label, graph)]
 
     def undo(self) -> None:

@@ -13,7 +13,8 @@ from bie.gui.window import Window
 def launch(source: str | None) -> int:
     app = QApplication(["bie"])
     app.setApplicationName("BIE")
-    theme.apply(app)
+    app.setStyle("Fusion")
+    theme.apply("Dark")
     window = Window()
 
     def report(kind: type[BaseException], error: BaseException, _: TracebackType | None) -> None:

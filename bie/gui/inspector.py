@@ -25,10 +25,16 @@ from bie.core.node import Node
 from bie.core.values import summary
 from bie.graph.document import Graph
 from bie.gui import theme
-from bie.gui.report import State
 from bie.gui.session import Session
+from bie.gui.states import State
 from bie.results.reference import traits
 
+TONES: dict[str, theme.Tone] = {
+    "done": "good",
+    "idle": "dim",
+    "waiting": "waiting",
+    "error": "error",
+}
 _WELCOME = """Drag nodes from the list onto the canvas, and wire outputs (right) to inputs (left).
 
 Click a node to see its output and edit its settings here."""
@@ -51,7 +57,7 @@ class Row(QWidget):
         self.session, self.ref, self.setting = session, ref, setting
         self.setToolTip(theme.as_markup(f"{setting.doc}\n({traits(setting)})"))
         self.editor = self._editor()
-        self.note = theme.plain_label(colour=theme.GOOD)
+        self.note = theme.plain_label(tone="good")
         self.reset = QToolButton(text="↺", toolTip="Make it automatic again")
         self.reset.clicked.connect(lambda: session.set(ref, None))
         self.vary = QCheckBox("vary", toolTip="Wire it to the right of the Optimizer")
@@ -106,7 +112,7 @@ class Row(QWidget):
 
         self.session.edit(f"{'Vary' if varied else 'Hold'} {self.ref}", edit)
 
-    def show_value(self, state: State) -> None:
+    def show_value(self, state: Any) -> None:
         graph, key = self.session.graph, self.ref.setting
         entry = graph[self.ref.node]
         own: Any = entry.settings.get(key)
@@ -160,9 +166,9 @@ class Inspector(QScrollArea):
                 old.deleteLater()
             self.setWidget(self._form(name, graph[name].kind) if name else self._notes(graph))
         if name:
-            state = self.session.report.states.get(name, State("idle", "…"))
+            state: Any = self.session.report.states.get(name, State("idle", "…"))
             self.state.setText(state.text)
-            self.state.setStyleSheet(f"color: {theme.MOODS[state.mood]}")
+            theme.set_tone(self.state, TONES[state.mood])
             if not self.name.isModified():
                 _show(self.name, name)
             for row in self.rows.values():
@@ -173,7 +179,7 @@ class Inspector(QScrollArea):
         layout = QVBoxLayout(page)
         if graph.notes:
             layout.addWidget(theme.plain_label(_paragraphs(graph.notes)))
-        layout.addWidget(theme.plain_label(_WELCOME, theme.DIM))
+        layout.addWidget(theme.plain_label(_WELCOME, "dim"))
         layout.addStretch()
         return page
 
@@ -193,7 +199,7 @@ class Inspector(QScrollArea):
         for key, setting in kind.settings.items():
             self.rows[key] = Row(self.session, Ref(name, key), setting)
             form.addRow(theme.plain_label(key), self.rows[key])
-        form.addRow(theme.plain_label("\n" + _paragraphs(kind.help()), theme.DIM))
+        form.addRow(theme.plain_label("\n" + _paragraphs(kind.help()), "dim"))
         return page
 
     def _rename(self, name: str, edit: QLineEdit) -> None:

@@ -39,13 +39,13 @@ class Session(QObject):
         self._saved = self.graph
         self._is_notice_shown = False
         self._run_belongs_to: History | None = None
-        self._worker = Worker()
-        self._worker.reported.connect(self._take_report)
-        self._worker.stepped.connect(self._take_step)
-        self._worker.solved.connect(self._take_solution)
-        self._worker.failed.connect(self._take_failure)
-        self._worker.noticed.connect(self._take_notice)
-        self._worker.start()
+        self.worker = Worker()
+        self.worker.reported.connect(self._take_report)
+        self.worker.stepped.connect(self._take_step)
+        self.worker.solved.connect(self._take_solution)
+        self.worker.failed.connect(self._take_failure)
+        self.worker.noticed.connect(self._take_notice)
+        self.worker.start()
 
     @property
     def graph(self) -> Graph:
@@ -56,12 +56,12 @@ class Session(QObject):
         return self.graph is not self._saved
 
     def close(self) -> None:
-        self._worker.shut_down()
+        self.worker.shut_down()
 
-    def edit(self, label: str, edit: Edit) -> bool:
-        """Make one undoable change, or say why not."""
+    def edit(self, label: str, edit: Edit, merge: bool = False) -> bool:
+        """Make one undoable change, or say why not. With `merge`, repeats are one undo step."""
         try:
-            self.history.commit(label, edit(self.graph))
+            self.history.commit(label, edit(self.graph), merge)
         except BieError as error:
             self.said.emit(str(error), True)
             self.changed.emit()
@@ -72,7 +72,7 @@ class Session(QObject):
 
     def preview(self, edit: Edit) -> None:
         """Show what an edit would give, without making it."""
-        self._worker.show(edit(self.graph), self.viewed)
+        self.worker.show(edit(self.graph), self.viewed)
 
     def set(self, ref: Ref, value: object) -> bool:
         return self.edit(f"Set {ref}", lambda graph: graph.set(ref, value))
@@ -139,15 +139,15 @@ class Session(QObject):
         self.running, self.viewed, self._run_belongs_to = True, solvers[-1], self.history
         self.said.emit("Running…", False)
         self._refresh()
-        self._worker.solve(self.graph)
+        self.worker.solve(self.graph)
 
     def stop(self) -> None:
-        self._worker.stop_solving()
+        self.worker.stop_solving()
 
     def _refresh(self) -> None:
         if self.selected not in self.graph.nodes:
             self.selected = None
-        self._worker.show(self.graph, self.viewed)
+        self.worker.show(self.graph, self.viewed)
         self.changed.emit()
 
     def _take_report(self, report: Report) -> None:

@@ -8,12 +8,12 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
+    QDockWidget,
     QFileDialog,
     QMainWindow,
     QMenu,
     QMessageBox,
     QSizePolicy,
-    QSplitter,
     QWidget,
 )
 
@@ -22,25 +22,23 @@ from bie.core.errors import BieError
 from bie.graph.layout import laid_out
 from bie.gui import theme
 from bie.gui.canvas import Canvas
+from bie.gui.chrome import Pane
 from bie.gui.inspector import Inspector
+from bie.gui.menus import Menus
 from bie.gui.palette import Palette
+from bie.gui.panes import panes
 from bie.gui.session import Session
-from bie.gui.viewer import Viewer
 from bie.io.scans import SUFFIXES
 
 Key = QKeySequence.StandardKey
 Button = QMessageBox.StandardButton
 
 
-def _split(
-    orientation: Qt.Orientation, panes: dict[QWidget, int], growing: QWidget | None
-) -> QSplitter:
-    splitter = QSplitter(orientation, childrenCollapsible=False)
-    for index, pane in enumerate(panes):
-        splitter.addWidget(pane)
-        splitter.setStretchFactor(index, growing in (pane, None))
-    splitter.setSizes(list(panes.values()))
-    return splitter
+_AREAS = {
+    "left": Qt.DockWidgetArea.LeftDockWidgetArea,
+    "right": Qt.DockWidgetArea.RightDockWidgetArea,
+    "bottom": Qt.DockWidgetArea.BottomDockWidgetArea,
+}
 
 
 class Window(QMainWindow):
@@ -48,12 +46,24 @@ class Window(QMainWindow):
         super().__init__()
         self.session = session = Session()
         self.nodes, self.canvas = Palette(), Canvas(session)
-        self.viewer, self.inspector = Viewer(session), Inspector(session)
+        self.inspector = Inspector(session)
         self.inspector.setMinimumWidth(300)
-        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        top = _split(across, {self.nodes: 185, self.canvas: 1200}, self.canvas)
-        bottom = _split(across, {self.viewer: 1100, self.inspector: 320}, self.viewer)
-        self.setCentralWidget(_split(down, {top: 450, bottom: 400}, None))
+        self.setCentralWidget(self.canvas)
+        self.setCorner(Qt.Corner.BottomRightCorner, _AREAS["right"])
+        self.panes: dict[str, QWidget] = {}
+        docks: dict[str, QDockWidget] = {}
+        own = Pane("Nodes", self.nodes, "left"), Pane("Inspector", self.inspector, "right")
+        for title, widget, area, behind in (*own, *panes(session)):
+            self.panes[title] = widget
+            docks[title] = dock = QDockWidget(title, self, objectName=title)
+            dock.setWidget(widget)
+            self.addDockWidget(_AREAS[area], dock)
+            if behind:
+                self.tabifyDockWidget(docks[behind], dock)
+                docks[behind].raise_()
+        self.resizeDocks([docks["View"]], [380], Qt.Orientation.Vertical)
+        self.resizeDocks([docks["Nodes"]], [180], Qt.Orientation.Horizontal)
+        self.viewer = self.panes["View"]
         self.message = theme.plain_label()
         self._add_actions()
         self.setMinimumSize(900, 560)
@@ -67,8 +77,8 @@ class Window(QMainWindow):
         self._refresh()
 
     def _add_actions(self) -> None:
-        session, bar = self.session, self.menuBar()
-        file, edit, view, fit = (bar.addMenu(name) for name in ("&File", "&Edit", "&View", "F&it"))
+        session, menus = self.session, Menus(self)
+        file, edit, view, fit = (menus[name] for name in ("File", "Edit", "View", "Fit"))
         self._action(file, "&New", lambda: self.open(None), Key.New)
         open_ = self._action(file, "&Open…", self.choose_and_open, Key.Open)
         examples = file.addMenu("&Examples")
@@ -83,7 +93,10 @@ class Window(QMainWindow):
         self._action(edit, "&Delete Nodes\tDel", self.canvas.delete_selected)
         self._action(edit, "&Arrange Nodes", self._arrange, "Ctrl+L")
         self._action(view, "&Whole Graph", self.canvas.show_all, "Ctrl+0")
-        self._action(view, "Whole &Image", self.viewer.show_all, "Ctrl+1")
+        for name in theme.THEMES:
+            self._action(menus["View/Theme"], name, partial(theme.apply, name))
+        for widget in self.panes.values():
+            menus.add_all_of(widget)
         self.run = self._action(fit, "&Run", session.run, "Ctrl+R", "F5")
         self.stop = self._action(fit, "&Stop", session.stop, "Ctrl+.")
         for action, label in (
@@ -136,7 +149,7 @@ class Window(QMainWindow):
     def say(self, text: str, wrong: bool = False) -> None:
         self.message.setText(text)
         self.message.setToolTip(theme.as_markup(text))
-        self.message.setStyleSheet(f"color: {theme.ERROR if wrong else theme.TEXT}")
+        theme.set_tone(self.message, "error" if wrong else "text")
 
     def _arrange(self) -> None:
         self.session.edit("Arrange", lambda graph: laid_out(graph, everything=True))

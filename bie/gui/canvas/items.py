@@ -13,7 +13,8 @@ from bie.core.values import noun
 from bie.graph import layout
 from bie.gui import theme
 from bie.gui.canvas.toolkit import NodeItem, PipeEnum, PipeItem
-from bie.gui.report import State
+from bie.gui.inspector import TONES
+from bie.gui.states import State
 
 Colour = tuple[int, int, int, int]
 VARY_COLOUR = (214, 143, 255, 255)
@@ -86,11 +87,13 @@ class NodeBox(NodeItem):
         port.color = colour
         port.setToolTip(theme.as_markup(text))
 
-    def show_state(self, state: State) -> None:
+    def show_state(self, state: Any) -> None:
         if (state.mood, state.text) != (self.state.mood, self.state.text):
             self.state = state
             wrong = state.mood == "error"
-            self.border_color = QColor(theme.ERROR).getRgb() if wrong else (80, 88, 100, 255)
+            self.border_color = (
+                QColor(theme.colours().error).getRgb() if wrong else (80, 88, 100, 255)
+            )
             self._tooltip_disable(False)
             self.update()
 
@@ -105,7 +108,10 @@ class NodeBox(NodeItem):
         font = painter.font()
         font.setPixelSize(11)
         painter.setFont(font)
-        lines = (self.kind.title, theme.DIM), (self.state.text, theme.MOODS[self.state.mood])
+        lines = (
+            (self.kind.title, theme.DIM),
+            (self.state.text, getattr(theme.colours(), TONES[self.state.mood])),
+        )
         for index, (text, colour) in enumerate(lines):
             painter.setPen(QColor(colour))
             painter.drawText(QPointF(7, self._height - 23 + 15 * index), _elided(text, font))

@@ -1,0 +1,92 @@
+"""How a widget gets a dock, menu entries and dialogs, without knowing the window."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QApplication, QDockWidget, QFileDialog, QLineEdit, QWidget
+
+from bie.gui import icons, theme
+
+
+class Pane(NamedTuple):
+    title: str
+    widget: QWidget
+    area: Literal["left", "right", "bottom"]
+    behind: str | None = None
+    """The title of an earlier pane with which it shares a row of tabs."""
+
+
+class Command(QAction):
+    """An action that the window lists under `place`: "View", "File/Export", or "" for nowhere."""
+
+    def __init__(self, owner: QWidget, place: str, text: str, drawing: str) -> None:
+        super().__init__(text, owner)
+        self.place, self._drawing = place, drawing
+        if drawing:
+            theme.on_change(self._redraw)
+            self._redraw()
+
+    def _redraw(self) -> None:
+        self.setIcon(icons.icon(self._drawing))
+
+
+def action(
+    owner: QWidget,
+    place: str,
+    text: str,
+    do: Callable[[], object],
+    *keys: QKeySequence.StandardKey | str,
+    icon: str = "",
+    local: bool = False,
+    checkable: bool = False,
+) -> Command:
+    """The keys of a `local` action work only while its owner has the focus."""
+
+    def triggered() -> None:
+        finish_typing()
+        do()
+
+    command = Command(owner, place, text, icon)
+    command.setCheckable(checkable)
+    command.setShortcuts([QKeySequence(key) for key in keys])
+    if keys:
+        shortcut = command.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        command.setToolTip(f"{command.iconText()} ({shortcut})")
+    if local:
+        command.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+    command.triggered.connect(triggered)
+    owner.addAction(command)
+    return command
+
+
+def finish_typing() -> None:
+    """A value that is half typed counts, as it would had the user pressed Enter."""
+    if isinstance(focused := QApplication.focusWidget(), QLineEdit):
+        focused.clearFocus()
+
+
+def reveal(widget: QWidget | None) -> None:
+    """Bring the dock that holds a widget to the front."""
+    while widget is not None and not isinstance(widget, QDockWidget):
+        widget = widget.parentWidget()
+    if widget is not None:
+        widget.show()
+        widget.raise_()
+
+
+def save_name(parent: QWidget, title: str, patterns: str, suggested: str = "") -> Path | None:
+    """Ask where to write. A name with no suffix gets that of the chosen kind of file."""
+    dialog = QFileDialog(parent, title, suggested, patterns)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+
+    def follow(kind: str) -> None:
+        dialog.setDefaultSuffix(kind.partition("*.")[2].split()[0].rstrip(")"))
+
+    follow(patterns.partition(";;")[0])
+    dialog.filterSelected.connect(follow)
+    accepted = dialog.exec()
+    dialog.deleteLater()
+    return Path(dialog.selectedFiles()[0]) if accepted else None
