@@ -3,14 +3,16 @@
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from bie.core.errors import BieError, unknown
 from bie.core.fields import Input, Param, Setting
 from bie.core.model import Ref
 from bie.core.node import Node, Solver
 from bie.core.values import noun
+from bie.graph.outcome import Outcome
 
+MAX_NODES = 20_000
 Position = tuple[float, float]
 
 
@@ -32,6 +34,13 @@ class Entry:
     position: Position | None = None
     identity: object = field(default_factory=object)
     """The same through every edit, renaming included."""
+    bypassed: bool = False
+    outcome: Outcome | None = None
+    """What a solver found when it last ran."""
+
+    def suits(self, port: Input) -> bool:
+        """Whether the port takes this node's output. A placeholder's may be anything."""
+        return self.kind.output is object or issubclass(self.kind.output, port.accepts)
 
     def uses(self, port: str) -> bool:
         """False while a setting takes the port's place, as a file does a fallback's."""
@@ -46,6 +55,17 @@ class Wire(NamedTuple):
     source: str
     target: str
     port: str
+
+
+class Label(NamedTuple):
+    """A titled frame behind some nodes, or a note. Neither takes part in computing."""
+
+    kind: Literal["frame", "note"]
+    text: str
+    x: float
+    y: float
+    width: float
+    height: float
 
 
 Follow = Callable[[Entry], Iterable[str]]
@@ -74,6 +94,9 @@ def gradient_sources(entry: Entry) -> Iterable[str]:
 class Graph:
     nodes: Mapping[str, Entry] = field(default_factory=dict)
     notes: str = ""
+    labels: tuple[Label, ...] = ()
+    document: "Graph | None" = None
+    """If bypassed nodes have been spliced out of this graph, the one that has them."""
 
     def __getitem__(self, name: str) -> Entry:
         if name not in self.nodes:
@@ -119,6 +142,10 @@ class Graph:
     def solvers(self) -> list[str]:
         return [name for name in self._order if issubclass(self.nodes[name].kind, Solver)]
 
+    @cached_property
+    def outcomes(self) -> frozenset[Outcome]:
+        return frozenset(entry.outcome for entry in self.nodes.values() if entry.outcome)
+
     def ref(self, dotted: str) -> Ref:
         """The setting that text such as "data.file" names."""
         node, dot, setting = dotted.rpartition(".")
@@ -144,21 +171,27 @@ class Graph:
 
     def add(self, name: str, kind: type[Node], position: Position | None = None) -> "Graph":
         self._require_free(name)
+        require_count(len(self.nodes) + 1)
         return replace(self, nodes={**self.nodes, name: Entry(kind, position=position)})
 
     def remove(self, *names: str) -> "Graph":
-        return self._mapped({name: name for name in self.nodes if name not in names})
+        gone = set(names)
+        return self.mapped({name: name for name in self.nodes if name not in gone})
 
     def rename(self, old: str, new: str) -> "Graph":
         self._require_free(new)
-        return self._mapped({name: new if name == old else name for name in self.nodes})
+        graph = self.mapped({name: new if name == old else name for name in self.nodes})
+        for name, entry in graph.nodes.items():
+            if entry.outcome:
+                graph = graph.changed(name, outcome=entry.outcome.renamed({old: new}))
+        return graph
 
     def _require_free(self, name: str) -> None:
         require_name(name)
         if name in self.nodes:
             raise BieError(f"There is already a node called '{name}'.")
 
-    def _mapped(self, names: Mapping[str, str]) -> "Graph":
+    def mapped(self, names: Mapping[str, str]) -> "Graph":
         """The nodes in `names` under their new names, with the wires among them."""
 
         def moved(entry: Entry) -> Entry:
@@ -205,7 +238,7 @@ class Graph:
         if port in self[target].kind.settings and port not in self[target].kind.ports:
             raise BieError(f"{target}.{port} takes only the wire from the right of an Optimizer.")
         gives, takes = self[source].kind.output, self.port(target, port).accepts
-        if gives is not object and not issubclass(gives, takes):
+        if not self[source].suits(self.port(target, port)):
             raise BieError(
                 f"{target}.{port} takes {noun(takes)}, but '{source}' gives {noun(gives)}."
             )
@@ -247,6 +280,7 @@ class Graph:
 
     def checked(self) -> "Graph":
         """The graph, if it keeps every rule that the edits above enforce."""
+        require_count(len(self.nodes))
         for name, entry in self.nodes.items():
             require_name(name)
             for port, sources in entry.inputs.items():
@@ -267,6 +301,11 @@ def parse(ref: Ref, setting: Setting, raw: Any) -> Any:
         raise BieError(f"{ref}: {error}") from error
 
 
+def require_count(nodes: int) -> None:
+    if nodes > MAX_NODES:
+        raise BieError(f"{nodes:,} nodes is over the limit of {MAX_NODES:,}.")
+
+
 def require_name(name: str) -> None:
     if not name or name != name.strip() or not name.isprintable() or set(name) & set(".="):
         raise BieError(f"{name!r} cannot name a node. Use text without '.', '=' or outer spaces.")
@@ -274,8 +313,11 @@ def require_name(name: str) -> None:
 
 def free_name(kind: type[Node], taken: Container[str]) -> str:
     group, _, own = kind.id.rpartition(".")
-    name = stem = group if group in ("likelihood", "prior") else own
-    number = 1
+    return numbered(group if group in ("likelihood", "prior") else own, taken)
+
+
+def numbered(stem: str, taken: Container[str]) -> str:
+    name, number = stem, 1
     while name in taken:
         number += 1
         name = f"{stem}_{number}"

@@ -15,12 +15,16 @@ from bie.core.fields import File
 from bie.core.files import file_errors, write_atomically
 from bie.core.model import Ref
 from bie.core.node import Node, Solver
-from bie.graph.document import Entry, Fitted, Graph, parse
+from bie.graph.bypass import whole
+from bie.graph.document import Entry, Fitted, Graph, Label, parse, require_count
+from bie.graph.outcome import Outcome
 from bie.graph.placeholder import Placeholder, placeholder
 
-VERSION = 1
+VERSION = 2
+MAX_MEGABYTES = 1000
 Catalog = Mapping[str, type[Node]]
 _Coordinate = Annotated[float, msgspec.Meta(ge=-1e7, le=1e7)]
+_Length = Annotated[float, msgspec.Meta(ge=1, le=1e7)]
 
 
 class _Strict(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -32,6 +36,18 @@ class FittedValue(_Strict):
     value: Any
 
 
+class SolverResult(_Strict):
+    key: str
+    zlib_msgpack: bytes
+
+
+class GraphLabel(_Strict):
+    kind: Literal["frame", "note"]
+    text: str
+    position: tuple[_Coordinate, _Coordinate]
+    size: tuple[_Length, _Length]
+
+
 class GraphNode(_Strict):
     type: str
     position: tuple[_Coordinate, _Coordinate] | None = None
@@ -39,13 +55,16 @@ class GraphNode(_Strict):
     vary: list[str] = []
     settings: dict[str, Any] = {}
     fitted: dict[str, FittedValue] = {}
+    bypassed: bool = False
+    result: SolverResult | None = None
 
 
 class GraphFile(_Strict, kw_only=True):
     format: Literal["bie"]
-    version: Literal[1]
+    version: Literal[1, 2]
     notes: str = ""
     nodes: dict[str, GraphNode]
+    labels: list[GraphLabel] = []
 
 
 def schema() -> dict[str, Any]:
@@ -58,6 +77,8 @@ def save(graph: Graph, path: Path) -> None:
 
 def load(path: Path, catalog: Catalog) -> Graph:
     with file_errors("read", path):
+        if path.stat().st_size > MAX_MEGABYTES * 1e6:
+            raise BieError(f"Cannot open {path}: it is over the limit of {MAX_MEGABYTES:,} MB.")
         content = path.read_bytes()
     try:
         return loads(content, path.resolve().parent, catalog)
@@ -66,8 +87,10 @@ def load(path: Path, catalog: Catalog) -> Graph:
 
 
 def dumps(graph: Graph, folder: Path) -> str:
+    graph = whole(graph)
+    labels = [GraphLabel(kind, text, (x, y), (w, h)) for kind, text, x, y, w, h in graph.labels]
     nodes = {name: _stored(entry, folder) for name, entry in graph.nodes.items()}
-    file = GraphFile(format="bie", version=1, notes=graph.notes, nodes=nodes)
+    file = GraphFile(format="bie", version=2, notes=graph.notes, nodes=nodes, labels=labels)
     text = json.dumps(msgspec.to_builtins(file), indent=1, ensure_ascii=False, allow_nan=False)
     # Lists of one or two items on one line: a point, a position, a wire.
     return re.sub(r"\[\n *([^\n]*?)(?:(,)\n *( [^\n]*))?\n *\]", r"[\1\2\3]", text) + "\n"
@@ -88,10 +111,12 @@ def loads(content: bytes | str, folder: Path, catalog: Catalog) -> Graph:
         raise BieError(f"{error}.") from error
     except (ValueError, RecursionError) as error:
         raise BieError(f"It is not a BIE graph, or is damaged ({error}).") from error
+    require_count(len(file.nodes))
     varied = [_ref(dotted) for node in file.nodes.values() for dotted in node.vary]
     bare = Graph({name: Entry(_kind(name, n, catalog, varied)) for name, n in file.nodes.items()})
     nodes = {name: _entry(bare, name, node, folder) for name, node in file.nodes.items()}
-    return Graph(nodes, file.notes).checked()
+    labels = tuple(Label(own.kind, own.text, *own.position, *own.size) for own in file.labels)
+    return Graph(nodes, file.notes, labels).checked()
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -126,6 +151,7 @@ def _stored(entry: Entry, folder: Path) -> GraphNode:
         same_drive = value.drive == folder.drive
         return {"path": Path(os.path.relpath(value, folder) if same_drive else value).as_posix()}
 
+    kept = entry.outcome
     return GraphNode(
         entry.kind.id,
         entry.position,
@@ -133,6 +159,8 @@ def _stored(entry: Entry, folder: Path) -> GraphNode:
         [str(ref) for ref in entry.vary],
         {key: encoded(key, value) for key, value in entry.settings.items()},
         {key: FittedValue(f.origin, encoded(key, f.value)) for key, f in entry.fitted.items()},
+        entry.bypassed,
+        SolverResult(kept.key, kept.packed) if kept and kept.packed else None,
     )
 
 
@@ -154,4 +182,6 @@ def _entry(bare: Graph, name: str, node: GraphNode, folder: Path) -> Entry:
         {port: tuple(sources) for port, sources in node.inputs.items() if sources},
         tuple(dict.fromkeys(map(_ref, node.vary))),
         node.position,
+        bypassed=node.bypassed,
+        outcome=Outcome(node.result.key, node.result.zlib_msgpack) if node.result else None,
     )

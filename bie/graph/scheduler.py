@@ -15,9 +15,12 @@ from cachetools import LRUCache
 
 from bie.core.errors import BieError, NodeError
 from bie.core.linear import Linearized
+from bie.core.model import Fit
 from bie.core.node import Solver
 from bie.core.values import Value
+from bie.graph.bypass import in_effect
 from bie.graph.document import Graph
+from bie.graph.outcome import Outcome
 
 
 class Computed(NamedTuple):
@@ -71,7 +74,7 @@ class Scheduler:
     """The values of one graph. Share a `Cache` between the schedulers of successive graphs."""
 
     def __init__(self, graph: Graph, cache: Cache | None = None) -> None:
-        self.graph = graph
+        self.graph = in_effect(graph)
         self.cache = Cache() if cache is None else cache
         self._identities: dict[str, _Identity] = {}
         self._outcomes: dict[str, Computed | NodeError] = {}
@@ -127,12 +130,23 @@ class Scheduler:
                 raise NotReady(name, f"{either} '{key}'.")
 
     def store(self, name: str, computed: Computed) -> None:
+        self._outcomes[name] = computed
         if self.cache.getsizeof(computed) <= self.cache.maxsize:
             self.cache[self.key(name)] = computed
+
+    def keeping(self, fits: Mapping[str, Fit]) -> "Scheduler":
+        """A scheduler for the same graph with solvers' results in it, to be saved with it."""
+        graph = self.graph
+        for name, fit in fits.items():
+            if isinstance(fit, graph[name].kind.output):  # an analysis that failed is not
+                graph = graph.changed(name, outcome=Outcome(self.key(name), fit))
+        return Scheduler(graph, self.cache)
 
     def _compute(self, name: str) -> Computed:
         self.require_wires(name)
         inputs, kind = self._inputs(name), self.graph[name].kind
+        if (kept := self.graph[name].outcome) and kept.key == self.key(name) and kept.fit:
+            return Computed(kept.fit, self.settings(name, {}))
         if (cached := self.cache.get(self.key(name))) is not None:
             return cached
         if issubclass(kind, Solver):

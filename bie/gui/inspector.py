@@ -25,8 +25,8 @@ from bie.core.node import Node
 from bie.core.values import summary
 from bie.graph.document import Graph
 from bie.gui import theme
+from bie.gui.report import State
 from bie.gui.session import Session
-from bie.gui.states import State
 from bie.results.reference import traits
 
 TONES: dict[str, theme.Tone] = {

@@ -81,7 +81,7 @@ def test_opening_runs_no_code(saved):
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        (lambda c: c.update(version=2), "newer BIE"),
+        (lambda c: c.update(version=3), "newer BIE"),
         (lambda c: c.pop("format"), "not a BIE graph"),
         (lambda c: c["nodes"].pop("blur"), "no node 'blur'"),
         (lambda c: c["nodes"]["levels"]["inputs"].update(coverage=["blur"]), "loop"),
