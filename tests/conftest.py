@@ -1,6 +1,7 @@
 import os
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ["BIE_PLUGINS"] = os.devnull  # not the developer's own
 
 import numpy as np
 import pytest

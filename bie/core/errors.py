@@ -16,6 +16,10 @@ class NodeError(BieError):
         self.node, self.reason = node, reason
 
 
+def missing_extra(what: str, extra: str) -> BieError:
+    return BieError(f'{what} needs an extra. In BIE\'s folder, run: pip install ".[{extra}]"')
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> BieError:
     """The error for a misspelt name."""
     choices = list(known)

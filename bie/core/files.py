@@ -4,12 +4,17 @@ import hashlib
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
 from bie.core.errors import BieError
+
+
+class Unreadable(BieError):
+    """The message already names the file."""
 
 
 @contextmanager
@@ -18,6 +23,27 @@ def file_errors(verb: str, path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise BieError(f"Cannot {verb} {path}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Name the file in any failure to read it."""
+    with file_errors("read", path), path.open("rb") as file:
+        if not file.read(1):
+            raise Unreadable(f"Cannot read {path}: The file is empty.")
+    try:
+        # Libraries remark on quirks that they have coped with.
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except Unreadable:
+        raise
+    except BieError as error:
+        raise Unreadable(f"Cannot read {path}: {error}") from error
+    except Exception as error:  # each library has its own ways of saying "damaged"
+        reason = " ".join(f"{error!s:.300}".split()).rstrip(".") or type(error).__name__
+        raise Unreadable(
+            f"Cannot read {path}: {reason}. Is it damaged, or not what its suffix says?"
+        ) from error
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -35,6 +61,21 @@ def write_atomically(path: Path, content: bytes) -> None:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def require_no_input(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Refuse to write where an input is, under any of its names."""
+
+    def identity(path: Path) -> tuple[int, int] | None:
+        with suppress(OSError):
+            status = path.stat()
+            return status.st_dev, status.st_ino
+        return None
+
+    protected = set(map(identity, inputs)) - {None}
+    for target in targets:
+        if identity(target) in protected:
+            raise BieError(f"The results would overwrite the input {target}. Put them elsewhere.")
 
 
 def content_hash(path: Path) -> str:

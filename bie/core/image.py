@@ -1,6 +1,6 @@
 """Images and where their pixels lie: x right, y up, row 0 on top."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import isclose
 
@@ -33,6 +33,8 @@ class Grid:
     unit: str = "px"
     centre: tuple[float, float] = (0.0, 0.0)
     unbinned: "Grid | None" = None
+    whole: "Grid | None" = field(default=None, compare=False)
+    """The grid of the file, if that was cropped or binned on loading."""
 
     @property
     def pixel(self) -> float:

@@ -11,10 +11,12 @@ import numpy as np
 from bie.core.array_settings import Coefficients, Numbers
 from bie.core.errors import BieError
 from bie.core.fields import Setting
-from bie.core.files import file_errors
+from bie.core.files import reading
+from bie.core.sheets import NO_VALUE, Sheet, heading, is_number, split
 from bie.numerics.arrays import Array
 
 MAX_ITEMS = 200_000
+_HEADINGS = ("angle", "angles", "theta")
 _FORMS = "a list such as 10,55,100, a range such as 0:175:5, or a file with a number a line"
 
 
@@ -65,7 +67,7 @@ def _require_count(count: float) -> None:
         raise BieError(f"The list is over the limit of {MAX_ITEMS:,} numbers.")
 
 
-def _is_number(text: str) -> bool:
+def _is_finite(text: str) -> bool:
     try:
         return math.isfinite(float(text))
     except ValueError:
@@ -80,7 +82,7 @@ def _names_a_file(text: str) -> bool:
 
 def _expanded(item: str, whole: str) -> Array:
     words = item.split(":")
-    if len(words) not in (1, 3) or not all(map(_is_number, words)):
+    if len(words) not in (1, 3) or not all(map(_is_finite, words)):
         raise BieError(f"Expected {_FORMS}, not {whole!r:.60}.")
     if len(words) == 1:
         return np.array([float(item)])
@@ -92,20 +94,48 @@ def _expanded(item: str, whole: str) -> Array:
 
 
 def _read(path: Path) -> list[float]:
-    """A heading, comments and empty lines are skipped."""
-    with file_errors("read", path):
-        _require_count(path.stat().st_size / 100)
-        text = path.read_text("utf-8-sig", errors="replace").replace("−", "-")
-    numbers: list[float] = []
-    for number, line in enumerate(text.splitlines(), 1):
-        cell = line.partition("#")[0].strip().rstrip(",;").strip('"')
-        if _is_number(cell):
-            numbers.append(float(cell))
-        elif cell and (numbers or not cell[0].isalpha()):
-            raise BieError(
-                f"Cannot read {path}: line {number} is {line!r:.40}. Expected one number a line, "
-                "with a point for decimals."
-            )
-    if not numbers:
-        raise BieError(f"Cannot read {path}: it has no numbers.")
-    return numbers
+    with reading(path):
+        sheet = Sheet(path, MAX_ITEMS, 100 * MAX_ITEMS)
+        if not (found := _cells(sheet)):
+            raise BieError("It has no numbers.")
+        for line, cell in found:
+            if not is_number(cell):
+                shown = sheet.lines[line]
+                raise BieError(f"Line {line} is {shown!r:.40}. Expected one number a line.")
+        marks = sheet.marks(found)
+        return [float(marks.plain(cell)) for _, cell in found]
+
+
+def _cells(sheet: Sheet) -> list[tuple[int, str]]:
+    """The column headed angle; else the only column or row, under any titles."""
+    rows = sheet.rows()
+    start = next((k for k, row in enumerate(rows) if _is_data(row.cells)), len(rows))
+    for index, (_, cells) in reversed(list(enumerate(rows[:start]))):
+        if columns := [k for k, cell in enumerate(cells) if heading(cell) in _HEADINGS]:
+            # Under a header, only a row of units is passed over.
+            has_units = start > index + 1 and not re.search(r"\d", "".join(rows[index + 1].cells))
+            start = index + 1 + has_units
+            if len(cells) > 1:
+                return [(line, "".join(own[columns[0] :][:1])) for line, own in rows[start:]]
+            break
+    # In one column, any commas are inside the numbers.
+    whole = [(n, " ".join(split(sheet.lines[n], ";")).strip(" ,")) for n, _ in rows[start:]]
+    if len(whole) == 1:
+        return [(rows[start].line, cell) for cell in rows[start].cells]
+    if _counts_its_rows([cell for _, cell in whole]):
+        raise BieError("It may be two columns. Head them, calling one angle, or save one alone.")
+    return whole
+
+
+def _is_data(cells: list[str]) -> bool:
+    """Or a slip in it, which must not be dropped as a title."""
+    first = next(filter(None, cells), "x").lower()
+    return first in NO_VALUE or bool(re.match(r"#|[+\-.,]*(\d|inf$)", first))
+
+
+def _counts_its_rows(lines: list[str]) -> bool:
+    """As 1,10 over 2,20 does, which is two columns."""
+    starts = [line.partition(",")[0] for line in lines if "," in line]
+    return any(starts == [str(k + first) for k in range(len(lines))] for first in (0, 1)) and bool(
+        lines
+    )

@@ -1,15 +1,18 @@
 """Sinograms from files, with whatever geometry those hold."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from bie.core.errors import BieError
+from bie.core.files import reading
 from bie.core.image import require_size
 from bie.core.scan import Setup
 from bie.io import images
+from bie.io.arrays import attribute, matlab_variables
 from bie.numerics.arrays import Array
 
 
@@ -24,22 +27,40 @@ class Recorded(NamedTuple):
     dark: Array | None = None
 
 
-def read_scan(path: Path, row: int | None = None) -> Recorded:
-    """`row` picks a row of the detector, if it has several. Else it is the middle one."""
-    suffix = path.suffix.lower()
-    if suffix in images.SUFFIXES:
+def read_scan(
+    path: Path, row: int | None = None, dataset: str | None = None, frame: int | None = None
+) -> Recorded:
+    """A stack is of projections, of which `row` is taken, or of sinograms, of which `frame` is."""
+    reader = None if dataset else _READERS.get(path.suffix.lower())
+    with reading(path):
+        if reader and (found := reader(path, row)):
+            angles = found.setup.angles
+            if angles is not None and not np.isfinite(angles).all():
+                raise BieError("Some of its angles are not numbers.")
+            if frame is not None:
+                raise BieError("It holds one scan, so has no frames. Set row instead.")
+            return found
+    with images.opened(path, dataset) as stack:
+        if stack.frames > 1 and (row is None) == (frame is None):
+            raise BieError(
+                f"It holds {stack.frames} images. If they are projections, set row. If they are "
+                "sinograms, set frame."
+            )
+        if stack.frames > 1 and row is not None:
+            require_size(stack.frames, stack.shape[1])
+            at = _row(row, stack.shape[0])
+            views = [images.grey(np.asarray(stack.read(k))[at, None]) for k in range(stack.frames)]
+            return Recorded(np.vstack(views), stack.spacing[0], stack.unit)
         if row:
-            raise BieError(f"{path} is one sinogram, so it has no row {row}.")
-        image = images.read_image(path)
-        return Recorded(image.data, image.grid.spacing[0], image.grid.unit)
-    with images.reading(path):
-        if suffix not in _READERS:
-            raise BieError(f"Expected one of {', '.join(SUFFIXES)}.")
-        found = _READERS[suffix](path, row)
-        angles = found.setup.angles
-        if angles is not None and not np.isfinite(angles).all():
-            raise BieError("Some of its angles are not numbers.")
-        return found
+            raise BieError(f"It is one sinogram, so it has no row {row}.")
+        return Recorded(images.one_frame(stack, frame), stack.spacing[0], stack.unit)
+
+
+def is_scan(path: Path) -> bool:
+    """Whether it is a HelTomo or Data Exchange file."""
+    with suppress(BieError), reading(path):
+        return bool((reader := _READERS.get(path.suffix.lower())) and reader(path, None))
+    return False
 
 
 def _row(row: int | None, count: int) -> int:
@@ -48,14 +69,13 @@ def _row(row: int | None, count: int) -> int:
     return count // 2 if row is None else row
 
 
-def _heltomo(path: Path, row: int | None) -> Recorded:
+def _heltomo(path: Path, row: int | None) -> Recorded | None:
     import h5py
-    from scipy.io import loadmat
 
-    if h5py.is_hdf5(path):
-        with h5py.File(path) as file:
-            return _from_struct({k: _matlab(file[k]) for k in file if k[0] != "#"}, row)
-    return _from_struct(loadmat(path, simplify_cells=True), row)
+    if not h5py.is_hdf5(path):
+        return _from_struct(matlab_variables(path), row)
+    with h5py.File(path) as file:
+        return _from_struct({k: _matlab(file[k]) for k in file if f"{k}/sinogram" in file}, row)
 
 
 def _matlab(item: Any) -> Any:
@@ -64,17 +84,16 @@ def _matlab(item: Any) -> Any:
         return {key: _matlab(item[key]) for key in item}
     require_size(1, item.size)
     values = np.squeeze(item[()].T)
-    is_text = item.attrs.get("MATLAB_class") == b"char"
+    is_text = attribute(item, "MATLAB_class") == "char"
     return "".join(map(chr, values.ravel())) if is_text else values
 
 
-def _from_struct(variables: Mapping[str, Any], row: int | None) -> Recorded:
+def _from_struct(variables: Mapping[str, Any], row: int | None) -> Recorded | None:
     scans = {k: own for k, own in variables.items() if isinstance(own, dict) and "sinogram" in own}
-    if len(scans) != 1:
-        raise BieError(
-            "Expected one HelTomo struct, such as CtDataFull or CtDataLimited, with a field "
-            f"'sinogram'. It has {', '.join(scans) or 'none'}."
-        )
+    if not scans:
+        return None
+    if len(scans) > 1:
+        raise BieError(f"Expected one HelTomo struct, but it has {', '.join(scans)}.")
     (scan,) = scans.values()
     values, about = np.asarray(scan["sinogram"], np.float64), scan.get("parameters", {})
     if values.ndim != 2:
@@ -95,24 +114,20 @@ def _from_struct(variables: Mapping[str, Any], row: int | None) -> Recorded:
     return Recorded(np.ascontiguousarray(values), size or 1.0, unit, setup)
 
 
-def _text(attribute: Any) -> str:
-    return (attribute.decode() if isinstance(attribute, bytes) else str(attribute)).lower()
-
-
-def _exchange(path: Path, row: int | None) -> Recorded:
+def _exchange(path: Path, row: int | None) -> Recorded | None:
     import h5py
 
     with h5py.File(path) as file:
         if "exchange/data" not in file or file["exchange/data"].ndim != 3:
-            raise BieError("Expected Data Exchange: exchange/data, as views × rows × bins.")
+            return None
         group = file["exchange"]
-        axes = _text(group["data"].attrs.get("axes", ""))
-        rows_axis = 0 if axes.startswith("y:") else 1
+        rows_axis = 0 if attribute(group["data"], "axes").startswith("y:") else 1
         chosen = _row(row, group["data"].shape[rows_axis])
 
         def slab(name: str) -> Array:
             own = group[name]
             if own.ndim == 2:
+                require_size(1, own.shape[1])
                 return np.asarray(own[chosen : chosen + 1], np.float64)
             require_size(own.shape[1 - rows_axis], own.shape[2])
             return np.asarray(own[:, chosen] if rows_axis else own[chosen], np.float64)
@@ -126,7 +141,8 @@ def _exchange(path: Path, row: int | None) -> Recorded:
 
 
 def _degrees(theta: Any) -> Array:
-    angles, unit = np.asarray(theta, np.float64).ravel(), _text(theta.attrs.get("units", ""))
+    require_size(1, theta.size)
+    angles, unit = np.asarray(theta, np.float64).ravel(), attribute(theta, "units")
     # The standard says degrees, but nobody scans so short an arc.
     is_radians = unit.startswith("rad") or (not unit and np.ptp(angles) < 6.3)
     return np.degrees(angles) if is_radians else angles
@@ -134,5 +150,4 @@ def _degrees(theta: Any) -> Array:
 
 _READERS = {".mat": _heltomo, **dict.fromkeys([".h5", ".hdf5", ".hdf"], _exchange)}
 SCAN_SUFFIXES = tuple(_READERS)
-SUFFIXES = (*images.SUFFIXES, *SCAN_SUFFIXES)
-PATTERNS = " ".join(f"*{suffix}" for suffix in SUFFIXES)
+SUFFIXES = images.SUFFIXES

@@ -9,6 +9,7 @@ from bie.core.fields import File, Input, Number
 from bie.core.image import Image
 from bie.core.node import Node
 from bie.io import images
+from bie.io.windows import windowed_like
 from bie.numerics import noise, pixels
 from bie.numerics.arrays import Array
 
@@ -17,10 +18,10 @@ _DEAD = 0.05
 
 
 def _frame(path: Path, image: Image) -> Array:
-    frame = images.read_image(path, stack="mean")
+    frame = windowed_like(images.read_image(path, stack="mean"), image.grid)
     if frame.grid.shape != image.grid.shape:
-        rows, columns = frame.grid.shape
-        raise BieError(f"{path} is {columns} × {rows} pixels, but the image is {image.grid}.")
+        (rows, columns), whole = frame.grid.shape, image.grid.whole or image.grid
+        raise BieError(f"{path} is {columns} × {rows} pixels, but the image is {whole}.")
     return frame.data
 
 

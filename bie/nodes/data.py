@@ -6,21 +6,22 @@ from pathlib import Path
 import numpy as np
 
 from bie.core.array_settings import Pixels
-from bie.core.curves import Polygons
+from bie.core.curves import Curves, Polygons
 from bie.core.errors import BieError
 from bie.core.fields import Choice, Count, File, Input, Number, Shared, Text
 from bie.core.image import Grid, Image, require_size
 from bie.core.linear import Linearized, identity
 from bie.core.node import Node
 from bie.io import images, outlines
+from bie.io.windows import Box, Crop, windowed
 from bie.numerics import detect
 
 
 class LoadImage(Node, id="data.image"):
-    """An image from a TIFF, PNG, JPEG, BMP, NumPy or text file.
+    """An image from a TIFF, PNG, JPEG, BMP, NumPy, MATLAB, HDF5, DICOM, FITS or text file.
 
-    Its centre is the origin, with x right and y up. Values are kept as they are. Pixels that are
-    NaN, infinite or transparent carry no weight.
+    Its centre is the origin, with x right and y up, and cropping or binning does not move that.
+    Values are kept as they are. Pixels that are NaN, infinite or transparent carry no weight.
     """
 
     file = File(images.PATTERNS, doc="The file to read.")
@@ -29,10 +30,13 @@ class LoadImage(Node, id="data.image"):
     channel = Choice(*images.CHANNELS, doc="Which colour to use, if they differ.")
     frame = Count(min=0, doc="Which image of a stack, counting from 0.")
     stack = Choice(*images.STACKS, doc="With no frame set: insist on one image, or average all.")
-    array = Pixels(doc="Pixels kept in the graph itself, used while no file is set.")
+    array = Pixels(doc="Values kept in the graph itself, used while no file is set.")
     fallback = Input(
         Image, gradient=False, unless=("file", "array"), doc="Used while no file is set."
     )
+    dataset = Text(doc="Which array, if a MATLAB, HDF5, NumPy or FITS file has several.")
+    crop = Crop(doc="The part to keep: left, top, width, height, in the file's pixels.")
+    bin = Count(1, min=1, max=1024, doc="Average squares of this many pixels a side.")
     output = Image
 
     @staticmethod
@@ -45,14 +49,17 @@ class LoadImage(Node, id="data.image"):
         stack: str,
         array: Image | None,
         fallback: Image,
+        dataset: str | None,
+        crop: Box | None,
+        bin: int,
     ) -> Image:
-        image = images.read_image(file, channel, frame, stack) if file else array or fallback
+        found = images.read_image(file, channel, frame, stack, dataset) if file else array
+        found = found or fallback
+        grid = Grid(found.grid.shape, (pixel_size, pixel_size), "") if pixel_size else found.grid
+        image = windowed(Image(found.data, replace(grid, unit=unit or grid.unit)), crop, bin)
         if not np.isfinite(image.data).any():
             raise BieError(f"{file or 'The image'} has no finite values.")
-        grid = image.grid
-        if pixel_size:
-            grid = Grid(grid.shape, (pixel_size, pixel_size), "")
-        return Image(image.data, replace(grid, unit=unit or grid.unit))
+        return image
 
 
 class PixelGrid(Node, id="data.grid"):
@@ -90,6 +97,23 @@ class Simulate(Node, id="data.simulate"):
         return image.like(random.normal(mean, sigma))
 
 
+class LoadOutlines(Node, id="data.outlines"):
+    """Outlines from a table, or an ImageJ, SVG, DXF or GeoJSON file. Curves stay curves."""
+
+    file = File(
+        outlines.PATTERNS, doc="An ImageJ ROI, SVG, DXF, GeoJSON, or a table with columns x and y."
+    )
+    image = Input(Image, gradient=False, optional=True, doc="The image that they were drawn on.")
+    output = Curves
+
+    @staticmethod
+    def evaluate(file: Path | None, image: Image | None) -> Curves:
+        if file is None:
+            raise BieError("Set its file.")
+        grid = image.grid if image else None
+        return outlines.read_curves(file, grid.unit if grid else "px", grid)
+
+
 class StartOutline(Node, id="data.start"):
     """Rough outlines to start a fit from: read from a file, or else found in an image.
 
@@ -99,14 +123,14 @@ class StartOutline(Node, id="data.start"):
     """
 
     image = Input(Image, gradient=False, optional=True, doc="The image to search.")
-    file = File("*.csv *.txt *.tsv", doc="Columns x and y, measured from the image's centre.")
+    file = LoadOutlines.file
     polarity = Choice("auto", "bright", "dark", doc="Whether objects are bright or dark.")
     output = Polygons
 
     @staticmethod
     def evaluate(image: Image | None, file: Path | None, polarity: str) -> Polygons:
         if file:
-            return outlines.read_outlines(file, image.grid.unit if image else "px")
+            return LoadOutlines.evaluate(file, image).polygons
         if image is None:
             raise BieError("Wire 'image', or set its file.")
         objects = image.survey.objects

@@ -4,15 +4,15 @@ from pathlib import Path
 
 import numpy as np
 
-from bie.core.array_settings import Pixels
 from bie.core.errors import BieError
-from bie.core.fields import Choice, Count, File, Input, Number, Text
+from bie.core.fields import Choice, Count, File, Input, Number
 from bie.core.image import Image
 from bie.core.node import Node
 from bie.core.scan import Setup, Sinogram, ViewGrid
 from bie.io import images
-from bie.io.scans import PATTERNS, Recorded, read_scan
+from bie.io.scans import Recorded, read_scan
 from bie.nodes.calibration import flattened
+from bie.nodes.data import LoadImage
 from bie.numerics import shadows
 from bie.numerics.arrays import Array
 
@@ -43,19 +43,19 @@ class LoadScan(Node, id="tomography.load"):
     in the flat frame or stuck at one value carry no weight.
     """
 
-    file = File(PATTERNS, doc="The file to read.")
+    file = LoadImage.file
     pixel_size = Number(positive=True, doc="A bin's width at the detector. Else the file's, or 1.")
-    unit = Text(doc="The name of the unit of length, such as mm.")
+    unit = LoadImage.unit
     values = Choice(
         "auto", "integrals", "counts", doc="Auto means counts if there is a flat or dark frame."
     )
     flat = File(images.PATTERNS, doc="Rows of the open beam. Else the file's, or its outer bins.")
     dark = File(images.PATTERNS, doc="Rows with no beam. Else the file's.")
-    row = Count(min=0, doc="Which row of the detector, counting from 0. Else the middle one.")
-    array = Pixels(doc="Values kept in the graph itself, used while no file is set.")
-    fallback = Input(
-        Image, gradient=False, unless=("file", "array"), doc="Used while no file is set."
+    row = Count(
+        min=0, doc="Which row of a stack of projections, from 0. In Data Exchange, else the middle."
     )
+    array, fallback, dataset = LoadImage.array, LoadImage.fallback, LoadImage.dataset
+    frame = Count(min=0, doc="Which sinogram of a stack of them, counting from 0.")
     output = Sinogram
 
     @staticmethod
@@ -69,9 +69,11 @@ class LoadScan(Node, id="tomography.load"):
         row: int | None,
         array: Image | None,
         fallback: Image,
+        dataset: str | None,
+        frame: int | None,
     ) -> Sinogram:
         if file:
-            found = read_scan(file, row)
+            found = read_scan(file, row, dataset, frame)
         else:
             given = array or fallback
             setup = given.setup if isinstance(given, Sinogram) else Setup()

@@ -12,7 +12,7 @@ from bie.core.errors import BieError
 from bie.core.fields import File, Text
 from bie.core.files import content_hash
 from bie.core.node import Node
-from bie.io.tables import Table
+from bie.io.tables import PATTERNS, Table
 from bie.numerics.arrays import Array
 
 MAX_ROWS = 20_000
@@ -65,7 +65,7 @@ class Coefficients:
 
 class MadeOf(Node):
     formula = Text(doc="Such as Al or C2H3Cl, from xraydb, which covers 0.5 to 800 keV.")
-    file = File("*.csv *.txt *.tsv", doc="Instead, a table with columns energy and mu (cm²/g).")
+    file = File(PATTERNS, doc="Instead, a table with columns energy and mu (cm²/g).")
 
 
 def coefficients(formula: str | None, file: Path | None) -> Coefficients:

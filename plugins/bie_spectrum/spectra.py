@@ -11,6 +11,7 @@ from bie.core.fields import Choice, Count, File, Input, Number, Param
 from bie.core.linear import Linearized, column, matrix
 from bie.core.node import Node
 from bie.core.values import Value
+from bie.io.tables import PATTERNS
 from bie.numerics.arrays import Array
 from bie_spectrum.coefficients import MadeOf, coefficients, read_by_energy
 
@@ -66,7 +67,7 @@ class Bremsstrahlung(Node, id="spectrum.bremsstrahlung"):
 class LoadSpectrum(Node, id="spectrum.file"):
     """A spectrum from a table with columns energy and photons."""
 
-    file = File("*.csv *.txt *.tsv", doc="Energies are in keV unless their heading says otherwise.")
+    file = File(PATTERNS, doc="Energies are in keV unless their heading says otherwise.")
     rows = Choice(
         "auto",
         "bins",

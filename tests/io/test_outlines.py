@@ -37,7 +37,8 @@ def test_the_outline_column_tells_outlines_apart(tmp_path):
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        ("", "no rows"),
+        ("", "empty"),
+        ("x,y\n", "no rows"),
         ("x,y\n0,0\n1,1\n", "3 or more points"),
         ("x,y\n0,0\n4,one\n2,3\n1,4", "Line 3: y is 'one'"),
         ("x,y\n0,o\n4,1\n2,3\n1,4", "Line 2: y is 'o'"),
@@ -45,7 +46,7 @@ def test_the_outline_column_tells_outlines_apart(tmp_path):
         ("0,o\n4,1\n2,3\n1,4", "Line 1: y is 'o'"),
         ("x,y\n0,5,0\n4,1,25\n2,3\n", "Line 2 has 3 cells"),
         ("1,0,0\n2,4,1\n3,2,3\n", "columns headed x, y"),
-        ("row,column\n0,0\n4,1\n2,3\n", "columns headed x, y"),
+        ("row,column\n0,0\n4,1\n2,3\n", "no image here"),
         ("x;y\n1,234;0\n4.5;1\n2;3\n", "has a comma"),
         ("x,y\n0,0\n4,1\n2,3\n".encode("utf-16"), "UTF-8"),
     ],

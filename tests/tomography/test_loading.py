@@ -126,9 +126,9 @@ def test_bad_input_is_refused_with_its_cause(data, settings, message):
 
 
 def test_bad_files_are_refused_with_their_cause(tmp_path):
-    savemat(tmp_path / "other.mat", {"x": DEPTH})
+    savemat(tmp_path / "other.mat", {"x": DEPTH, "y": DEPTH})
     (tmp_path / "cut.h5").write_bytes(exchange(tmp_path / "a.h5").read_bytes()[:900])
-    for name, message in ("other.mat", "HelTomo"), ("cut.h5", "damaged"):
+    for name, message in ("other.mat", "Set dataset"), ("cut.h5", "damaged"):
         with pytest.raises(bie.BieError, match=f"{name}.*{message}"):
             scan_of(tmp_path / name)
     with pytest.raises(bie.BieError, match="3 row"):

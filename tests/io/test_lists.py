@@ -24,11 +24,39 @@ def test_lists_and_ranges(raw, numbers):
     assert SETTING.parse(SETTING.encode(listed)).data.tolist() == listed.data.tolist()
 
 
-def test_a_file_with_a_number_a_line(tmp_path):
-    (path := tmp_path / "angles.txt").write_text("\ufeffangle\r\n0\r\n\r\n22.5 # late\r\n", "utf-8")
-    assert str(SETTING.parse(str(path))) == "0,22.5"
-    path.write_text("0\n22,5\n")
-    with pytest.raises(bie.BieError, match="line 2 is '22,5'"):
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeffangle\r\n0\r\n\r\n22.5 # late\r\n45\r\n",
+        "0\n22,5\n45\n",
+        "view,Theta,note\n,deg\n1,0,ok\n2,22.5\n3,45\n",
+        "angle,\n0,\n22.5,\n45,\n",
+        "0,0\n22,5\n45,0",
+        'Scan 7 of 12, day 3\nAngle (°);\n"0";\n"22,5";\n45;\n;\n',
+        "% theta\n0, 22.5, 45\n",
+        "0\t22,5\t45",
+    ],
+)
+def test_a_file_as_people_save_it(tmp_path, text):
+    (path := tmp_path / "angles.txt").write_text(text, "utf-8")
+    assert str(SETTING.parse(str(path))) == "0,22.5,45"
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("1,10\n2,20\n3,30\n", "may be two columns"),
+        ("angle\nNaN\n10\n20\n", "Line 2 is 'NaN'"),
+        ("angle\nabout 0\n10\n20\n", "Line 2 is 'about 0'"),
+        ("0\nten\n20\n", "Line 2 is 'ten'"),
+        ("0;1\n5;1\n", "one number a line"),
+        ("0.5\n22,5\n", "Line 2: '22,5' has a comma"),
+        ("angle\n", "no numbers"),
+    ],
+)
+def test_an_unclear_file_is_refused(tmp_path, text, reason):
+    (path := tmp_path / "angles.txt").write_text(text)
+    with pytest.raises(bie.BieError, match=f"angles.txt: .*{reason}"):
         SETTING.parse(path)
 
 
