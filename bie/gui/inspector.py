@@ -25,11 +25,13 @@ from bie.core.node import Node
 from bie.core.values import summary
 from bie.graph.document import Graph
 from bie.gui import theme
-from bie.gui.report import State
 from bie.gui.session import Session
+from bie.gui.states import State
 from bie.results.reference import traits
 
 TONES: dict[str, theme.Tone] = {
+    "stale": "waiting",
+    "running": "waiting",
     "done": "good",
     "idle": "dim",
     "waiting": "waiting",

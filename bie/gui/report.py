@@ -1,38 +1,30 @@
 """Everything that the window shows of a graph's values, prepared off the GUI thread."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal
-from weakref import WeakKeyDictionary
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from bie.core.array_settings import Points
-from bie.core.controls import ControlPoints
-from bie.core.display import Panel, Picture
-from bie.core.errors import BieError, NodeError
-from bie.core.image import Image
-from bie.core.model import Fit, Ref, Step
-from bie.core.node import Solver
-from bie.core.values import summary
-from bie.graph.document import Graph, gradient_sources
-from bie.graph.scheduler import NotReady, Scheduler
-from bie.numerics.arrays import Array
-from bie.results import findings, overlay, panels
-
-Shades = NDArray[np.uint8]
-"""An image as colour indices from 1 to 255, with 0 for a missing pixel."""
+from bie.core.errors import BieError
+from bie.core.model import Fit, Step
+from bie.graph.document import Graph
+from bie.graph.scheduler import Computed, Scheduler
+from bie.gui.sight import Sight, sight
+from bie.gui.states import State, states
+from bie.results import findings
 
 
-@dataclass(frozen=True)
-class State:
-    """How one node stands."""
+class Look(NamedTuple):
+    """What the user is looking at."""
 
-    mood: Literal["done", "idle", "waiting", "error"]
-    text: str
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    fitted: frozenset[str] = frozenset()
+    viewed: str | None = None
+    backdrop: str | None = None
+    with_gradient: bool = False
+
+
+class Progress(NamedTuple):
+    solver: str = ""
+    steps: Sequence[Step] = ()
 
 
 @dataclass(frozen=True)
@@ -40,70 +32,73 @@ class Report:
     graph: Graph
     states: Mapping[str, State] = field(default_factory=dict)
     viewed: str | None = None
-    panels: Sequence[Panel] = ()
-    shades: Mapping[Picture, Shades] = field(default_factory=dict)
-    shapes: Mapping[Ref, ControlPoints] = field(default_factory=dict)
-    """The control points that may be dragged over the first panel."""
-    placements: Mapping[Ref, Array] = field(default_factory=dict)
-    """For each of them, the affine map to that panel."""
-    sections: frozenset[Ref] = frozenset()
-    """Those of which only the half right of an axis counts."""
+    sight: Sight = field(default_factory=Sight)
+    quantities: Mapping[str, float] = field(default_factory=dict)
+    progress: Progress = field(default_factory=Progress)
+    """Of the viewed optimizer, or else the last."""
+    fits: Mapping[str, Fit | None] = field(default_factory=dict)
+    """For each solver, its result if it has one for this graph."""
+    is_preview: bool = False
+    """A frame of a drag, or of a fit's history. Only its sight is new."""
 
 
-def report(scheduler: Scheduler, viewed: str | None, running: Sequence[Step] = ()) -> Report:
-    graph = scheduler.graph
-    in_use = set(findings.in_use(graph))
-    states = {
-        name: _state(scheduler, name)
-        if name in in_use or name == viewed
-        else State("idle", "unused")
-        for name in graph.nodes
-    }
-    if running:
-        states |= {name: State("waiting", "running…") for name in graph.solvers()}
-    if viewed is None or viewed not in graph.nodes:
-        return Report(graph, states)
-    try:
-        shown = panels.of_node(scheduler, viewed)
-    except BieError:
-        return Report(graph, states, viewed)
-    if running and issubclass(graph[viewed].kind, Solver):
-        shown = [*(p for p in shown if isinstance(p, Picture)), panels.convergence(running)]
-    pictures = [panel for panel in shown if isinstance(panel, Picture)]
-    shades = {p: _shades(p.image, p.levels) for p in pictures if p.image is not None}
-    shapes = {
-        Ref(name, key): scheduler.computed(name).settings[key]
-        for name in graph.upstream([viewed], gradient_sources)
-        for key, setting in graph[name].kind.settings.items()
-        if isinstance(setting, Points) and pictures and pictures[0].loops and not running
-    }
-    placements = {ref: overlay.placement(scheduler, ref.node) for ref in shapes}
-    sections = frozenset(ref for ref in shapes if overlay.view_of(scheduler, ref.node))
-    return Report(graph, states, viewed, shown, shades, shapes, placements, sections)
+def _sight(scheduler: Scheduler, look: Look) -> Sight:
+    if look.viewed is None or look.viewed not in scheduler.graph.nodes:
+        return Sight()
+    return sight(scheduler, look.viewed, look.backdrop, look.with_gradient)
 
 
-def _state(scheduler: Scheduler, name: str) -> State:
-    try:
-        value, settings = scheduler.computed(name)
-    except NodeError as error:
-        if error.node != name:
-            return State("idle", f"waits for {error.node}")
-        return State("waiting" if isinstance(error, NotReady) else "error", error.reason)
-    if isinstance(value, Fit):
-        return State("done" if value.converged else "waiting", value.stop_reason, settings)
-    return State("done", summary(value), settings, scheduler.fitted(name))
+def glimpse(last: Report, graph: Graph, scheduler: Scheduler, look: Look) -> Report:
+    return replace(last, graph=graph, sight=_sight(scheduler, look), is_preview=True)
 
 
-_shaded: WeakKeyDictionary[Image, tuple[tuple[float, float], Shades]] = WeakKeyDictionary()
+def report(
+    graph: Graph, scheduler: Scheduler, look: Look, running: str | None, live: Progress | None
+) -> Report:
+    seen, fits, quantities = _sight(scheduler, look), dict[str, Fit | None](), {}
+    for picture in seen.pictures:
+        _ = picture.levels  # found here, and kept, so that the GUI thread need not
+    for name in scheduler.graph.solvers():
+        fits[name] = None
+        with suppress(BieError):
+            fits[name] = scheduler.value(name)
+    if not running:
+        with suppress(BieError):
+            quantities = findings.quantities(findings.finished(scheduler))
+    histories = {name: fit.history for name, fit in fits.items() if fit and fit.history}
+    solver = look.viewed if look.viewed in histories else next(reversed(histories), None)
+    progress = live or (Progress(solver, histories[solver]) if solver else Progress())
+    viewed = look.viewed if look.viewed in graph.nodes else None
+    standing = states(scheduler, viewed, running)
+    return Report(graph, standing, viewed, seen, quantities, progress, fits)
 
 
-def _shades(image: Image, levels: tuple[float, float]) -> Shades:
-    if image not in _shaded or _shaded[image][0] != levels:
-        low, high = levels
-        scaled = (image.data - low).astype(np.float32)
-        scaled *= 254 / (high - low)
-        scaled += 1.5
-        np.clip(scaled, 1, 255, out=scaled)
-        scaled[np.isnan(scaled)] = 0
-        _shaded[image] = levels, scaled.astype(np.uint8)
-    return _shaded[image][1]
+class Passing(Scheduler):
+    """For a graph that is on show for one frame, and differs a little from `settled`.
+
+    It keeps nothing in the cache, and first guesses such as levels stay as they were for `settled`
+    while the data do: guessing again would take longer than the prediction.
+    """
+
+    def __init__(self, graph: Graph, settled: Scheduler) -> None:
+        super().__init__(graph, settled.cache)
+        self._settled = settled
+
+    def store(self, name: str, computed: Computed) -> None:
+        pass
+
+    def _is_untouched(self, name: str) -> bool:
+        is_same = self.graph[name] is self._settled.graph.nodes.get(name)
+        return is_same and self.origin(name) == self._settled.origin(name)
+
+    def _compute(self, name: str) -> Computed:
+        if self._is_untouched(name) and self.key(name) == self._settled.key(name):
+            return self._settled.computed(name)  # the cache may have had no room for it
+        return super()._compute(name)
+
+    def settings(self, name: str, inputs: Mapping[str, Any]) -> dict[str, Any]:
+        if self._is_untouched(name):
+            with suppress(BieError):
+                held = self._settled.computed(name).settings
+                return {key: inputs.get(key, value) for key, value in held.items()}
+        return super().settings(name, inputs)

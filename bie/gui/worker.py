@@ -1,101 +1,231 @@
 """The one thread that computes. The GUI thread only asks, and draws what comes back."""
 
+import math
 import threading
 import time
 import traceback
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QThread, Signal
 
 from bie.core.errors import BieError
-from bie.core.model import Step
+from bie.core.image import Image
+from bie.core.model import Step, Values
 from bie.graph.document import Graph
 from bie.graph.scheduler import Cache, Scheduler
 from bie.graph.solving import Solution, solve, with_fitted
-from bie.gui.report import Report, report
+from bie.gui.report import Look, Passing, Progress, Report, glimpse, report
 from bie.numerics.jit import announcing_compilation
+
+T = TypeVar("T")
 
 
 class Worker(QThread):
+    """Of each kind of request, only the latest is served."""
+
     reported = Signal(Report)
     stepped = Signal(Step)
+    paused = Signal()
     solved = Signal(Graph, Solution)
     """The graph that was run, and what came of it."""
     failed = Signal(str)
     noticed = Signal(str)
+    _answered = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
         self.setStackSize(16 << 20)  # numba's compiler outgrows the default on macOS
         self._cache = Cache(512 << 20)
         self._wake = threading.Condition()
-        self._to_show: Graph | None = None
-        self._to_solve: Graph | None = None
-        self._viewed: str | None = None
+        self._requests: dict[str, Callable[[], None]] = {}
+        self._jobs: deque[Callable[[], None]] = deque()
+        self._graph, self._look = Graph(), Look()
+        self._settled = self._graph, Scheduler(self._graph, self._cache)
+        self._last = Report(self._graph)
         self._stopping = False
+        self._steps_left = math.inf
+        self._answered.connect(self._deliver)
 
-    def show(self, graph: Graph, viewed: str | None) -> None:
-        """Ask for a report. It replaces any request that has not been started."""
+    def _request(self, kind: str, do: Callable[[], None]) -> None:
         with self._wake:
-            self._to_show, self._viewed = graph, viewed
+            self._requests[kind] = do
             self._wake.notify()
 
-    def solve(self, graph: Graph) -> None:
+    def show(self, graph: Graph, viewed: str | None) -> None:
+        """Ask for a report."""
+        self._graph, self._look = graph, self._look._replace(viewed=viewed)
+        if (entry := graph.nodes.get(viewed or "")) and issubclass(entry.kind.output, Image):
+            self._look = self._look._replace(backdrop=viewed)
+        self._request("show", partial(self._show, graph))
+
+    def show_gradient(self, is_on: bool) -> None:
+        self._look = self._look._replace(with_gradient=is_on)
+        self.preview(None)
+
+    def preview(self, graph: Graph | None) -> None:
+        """Show what an edit would give; or with None, the graph as it is."""
+        if graph is None:
+            self.show(self._graph, self._look.viewed)
+        else:
+            self._request("show", partial(self._glimpse, graph, {}))
+
+    def recall(self, values: Values) -> None:
+        """Show the graph as it was at a step of a fit."""
+        self._request("show", partial(self._glimpse, self._graph, values))
+
+    def ask(
+        self,
+        job: Callable[[Scheduler], T],
+        done: Callable[[T], None],
+        failed: Callable[[str], None],
+    ) -> None:
+        """As `call`, about the graph on show. A later question replaces one that is waiting."""
+        self._request(
+            "ask", partial(self._answer, lambda: job(self._scheduler(self._graph)), done, failed)
+        )
+
+    def call(
+        self, job: Callable[[Cache], T], done: Callable[[T], None], failed: Callable[[str], None]
+    ) -> None:
+        """Run a job here, between the steps of any fit, and answer on the GUI thread."""
+        self._jobs.append(partial(self._answer, partial(job, self._cache), done, failed))
+        self._request("jobs", self._do_jobs)
+
+    def solve(self, graph: Graph, paused: bool = False) -> None:
+        """If `paused`, it halts after one step."""
+        self._stopping, self._steps_left = False, 1 if paused else math.inf
+        self._request("solve", partial(self._solve, graph))
+
+    def step(self) -> None:
+        """Halt at the next step."""
         with self._wake:
-            self._to_solve, self._stopping = graph, False
+            self._steps_left = 1 if self._steps_left == math.inf else self._steps_left + 1
+            self._wake.notify()
+
+    def resume(self) -> None:
+        with self._wake:
+            self._steps_left = math.inf
             self._wake.notify()
 
     def stop_solving(self) -> None:
         self._stopping = True
+        self.resume()
 
     def shut_down(self) -> None:
-        with self._wake:
-            self.requestInterruption()
-            self._stopping = True
-            self._wake.notify()
+        self.requestInterruption()
+        self.stop_solving()
         self.wait()
 
     def run(self) -> None:
         with announcing_compilation(self.noticed.emit):
             while True:
                 with self._wake:
-                    self._wake.wait_for(
-                        lambda: self._to_show or self._to_solve or self.isInterruptionRequested()
-                    )
-                    to_show, to_solve, viewed = self._to_show, self._to_solve, self._viewed
-                    self._to_show = self._to_solve = None
-                if self.isInterruptionRequested():
-                    return
-                if to_solve:
-                    self._solve(to_solve)
-                elif to_show:
-                    self._report(Scheduler(to_show, self._cache), viewed, [])
+                    self._wake.wait_for(lambda: self._requests or self.isInterruptionRequested())
+                    if self.isInterruptionRequested():
+                        return
+                    kind = "solve" if "solve" in self._requests else next(iter(self._requests))
+                    do = self._requests.pop(kind)
+                do()
 
-    def _report(self, scheduler: Scheduler, viewed: str | None, running: list[Step]) -> None:
+    def _scheduler(self, graph: Graph) -> Scheduler:
+        return self._settled[1] if graph is self._settled[0] else Scheduler(graph, self._cache)
+
+    def _send(self, graph: Graph, make: Callable[[], Report]) -> None:
         try:
-            self.reported.emit(report(scheduler, viewed, running))
+            self.reported.emit(make())
         except Exception as error:  # the thread must outlive any fault
             traceback.print_exc()
-            self.reported.emit(Report(scheduler.graph))
+            self.reported.emit(Report(graph, viewed=self._look.viewed))
             self.noticed.emit(f"Cannot show this: {type(error).__name__}: {error}")
+
+    def _show(self, graph: Graph) -> None:
+        def make() -> Report:
+            self._settled = graph, Scheduler(graph, self._cache)
+            self._last = report(*self._settled, self._look, None, None)
+            return self._last
+
+        self._send(graph, make)
+
+    def _glimpse(self, graph: Graph, values: Values) -> None:
+        def make() -> Report:
+            settled = self._scheduler(self._graph)
+            shown = with_fitted(settled, values).graph if values else graph
+            return glimpse(self._last, graph, Passing(shown, settled), self._look)
+
+        self._send(graph, make)
+
+    def _do_jobs(self) -> None:
+        while self._jobs:
+            self._jobs.popleft()()
+
+    def _answer(
+        self, job: Callable[[], T], done: Callable[[T], None], failed: Callable[[str], None]
+    ) -> None:
+        try:
+            self._answered.emit(partial(done, job()))
+        except Exception as error:
+            self._answered.emit(partial(failed, _explained(error)))
+
+    def _deliver(self, answer: Any) -> None:
+        answer()
 
     def _solve(self, graph: Graph) -> None:
         steps: list[Step] = []
-        next_frame = 0.0
+        solver, progress, next_frame = graph.solvers()[0], None, 0.0
+
+        def began(name: str) -> None:
+            nonlocal solver, steps
+            solver, steps = name, []
+
+        def draw(scheduler: Scheduler, step: Step) -> None:
+            nonlocal next_frame, progress
+            start = time.perf_counter()
+            with self._wake:
+                self._requests.pop("show", None)  # the session asks again when the run ends
+            if not step.note:  # an analysis leaves the fit's progress on show
+                progress = Progress(solver, tuple(steps))
+            now = with_fitted(scheduler, step.values)
+            self.stepped.emit(step)
+            self._send(now.graph, lambda: report(now.graph, now, self._look, solver, progress))
+            # Drawing takes at most a fifth of the time.
+            end = time.perf_counter()
+            next_frame = end + max(0.04, 4 * (end - start))
 
         def watch(scheduler: Scheduler, step: Step) -> bool:
-            nonlocal next_frame
             steps.append(step)
-            if (began := time.perf_counter()) >= next_frame and not self._stopping:
-                self.stepped.emit(step)
-                self._report(with_fitted(scheduler, step.values), self._viewed, steps)
-                # Drawing takes at most a fifth of the time.
-                now = time.perf_counter()
-                next_frame = now + max(0.04, 4 * (now - began))
+            self._do_jobs()
+            with self._wake:
+                self._steps_left -= 1
+            if self._steps_left <= 0:
+                self._halt(partial(draw, scheduler, step))
+            elif time.perf_counter() >= next_frame and not self._stopping:
+                draw(scheduler, step)
             return self._stopping
 
         try:
             self.solved.emit(graph, solve(Scheduler(graph, self._cache), watch))
         except Exception as error:
-            if not isinstance(error, BieError):
-                traceback.print_exc()
-            self.failed.emit(str(error))
+            self.failed.emit(_explained(error))
+
+    def _halt(self, draw: Callable[[], None]) -> None:
+        """Wait for leave to go on, and meanwhile show whichever node the user looks at."""
+        draw()
+        self.paused.emit()
+        while True:
+            with self._wake:
+                self._wake.wait_for(
+                    lambda: self._steps_left > 0 or self._jobs or "show" in self._requests
+                )
+                if self._steps_left > 0:
+                    return
+            self._do_jobs()
+            draw()
+
+
+def _explained(error: Exception) -> str:
+    if not isinstance(error, BieError):
+        traceback.print_exception(error)
+    return str(error)

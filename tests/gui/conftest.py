@@ -88,9 +88,7 @@ class User:
             self.settle()
 
     def handle(self, point):
-        viewer = self.window.viewer
-        in_scene = viewer.pictures[0].getViewBox().mapViewToScene(QPointF(*point))
-        return viewer.board.mapFromScene(in_scene)
+        return self.window.viewer.board.place_of(point)
 
     def press(self, keys, answer=None, settle=True):
         """Press a shortcut. `answer` is a file name or a button for the dialog that it opens."""

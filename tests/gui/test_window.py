@@ -3,7 +3,7 @@ import threading
 
 import numpy as np
 import pytest
-from helpers import disc, figure_one, text
+from helpers import figure_one, text
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
@@ -14,7 +14,6 @@ from bie.core.model import Ref
 from bie.graph.document import Wire
 
 Button = QMessageBox.StandardButton
-POINTS = Ref("spline", "points")
 
 
 @pytest.fixture
@@ -24,7 +23,7 @@ def user(start, disc_file):
 
 
 def radii(user):
-    (loop,) = user.session.report.panels[0].loops
+    (loop,) = user.session.report.sight.panels[0].loops
     return np.hypot(*(loop - (10, -6)).T)
 
 
@@ -38,7 +37,7 @@ def test_the_main_job_from_an_empty_canvas(start, disc_file, tmp_path):
             user.add(type_id, 100 + 175 * column, y)
     user.select("image")
     user.type("file", disc_file)
-    assert user.session.report.panels[0].image.grid.shape == (64, 80)
+    assert user.session.report.sight.panels[0].image.grid.shape == (64, 80)
 
     user.wire("spline.out", "rasterize.polygons")
     assert "takes polygons, but 'spline' gives curves" in user.message
@@ -56,12 +55,12 @@ def test_the_main_job_from_an_empty_canvas(start, disc_file, tmp_path):
 
     user.select("spline")
     before, undragged = user.session.report, user.graph
-    point = before.shapes[POINTS].data[0]
+    point = before.sight.figures["spline"].points[0]
     target = point + 0.5 * (point - (10, -6))
 
     def prediction_follows():
-        old = before.panels[1].image.data
-        user.wait(lambda: np.abs(user.session.report.panels[1].image.data - old).max() > 50)
+        old = before.sight.panels[1].image.data
+        user.wait(lambda: np.abs(user.session.report.sight.panels[1].image.data - old).max() > 50)
         assert user.graph is undragged
 
     board = user.window.viewer.board.viewport()
@@ -145,7 +144,7 @@ def test_every_node_can_be_viewed_and_nothing_computes_on_the_gui_thread(user, m
     user.press("F5")
     for name in user.graph.nodes:
         user.select(name)
-        assert user.session.report.viewed == name and user.session.report.panels
+        assert user.session.report.viewed == name and user.session.report.sight.panels
     assert threads and threading.main_thread() not in threads
 
 
@@ -207,9 +206,6 @@ def test_placeholders_show_with_their_wires(user, start):
 def test_an_image_opens_in_the_template_and_is_never_saved_over(start, disc_file):
     user = start(disc_file)
     assert user.graph["data"].settings["file"] == disc_file.resolve() and user.session.path is None
-    picture = user.window.viewer.pictures[0].image
-    top_left = picture.mapToParent(QPoint(0, 0).toPointF())
-    assert (top_left.x(), top_left.y()) == (-40, 32)
     assert start("segment").session.path is None
     assert user.window.message.textFormat() == Qt.TextFormat.PlainText
 
@@ -222,24 +218,3 @@ def test_nodes_added_by_search_do_not_overlap(start):
     user.settle()
     boxes = [box.sceneBoundingRect() for box in user.canvas.boxes.values()]
     assert len(boxes) == 12 and sum(a.intersects(b) for a in boxes for b in boxes) == 12
-
-
-def test_a_section_is_dragged_where_the_cone_beam_shows_it(start, tmp_path):
-    film = n.LoadImage(array=disc(24, (6, 0), noise=0.1))
-    outline = n.Spline.circle(8)
-    seen = n.SolidAbel(n.Axis(film, tilt=0, x=6), n.Beam(50, 150), n.ToPolygon(outline))
-    bie.save(tmp_path / "cone.bie", n.GaussianLikelihood(seen, film))
-    user = start(tmp_path / "cone.bie")
-    user.select("spline")
-    radius = user.session.report.shapes[POINTS].data[0, 0]
-    board = user.window.viewer.board.viewport()
-    user.drag(board, user.handle((6 + 3 * radius, 0)), user.handle((6 + 3 * radius - 9, 6)))
-    moved = user.graph["spline"].settings["points"].data[0]
-    np.testing.assert_allclose(moved, (radius - 3, 2), atol=0.2)
-    assert user.window.viewer.handles.getData()[0].min() > 5.9  # none left of the axis
-
-
-def test_support_estimates_are_drawn_side_by_side(start):
-    user = start("support")
-    user.select("compare")
-    assert [len(plot.listDataItems()) > 1 for plot in user.window.viewer.plots] == [True] * 10

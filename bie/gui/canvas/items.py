@@ -14,7 +14,7 @@ from bie.graph import layout
 from bie.gui import theme
 from bie.gui.canvas.toolkit import NodeItem, PipeEnum, PipeItem
 from bie.gui.inspector import TONES
-from bie.gui.report import State
+from bie.gui.states import State
 
 Colour = tuple[int, int, int, int]
 VARY_COLOUR = (214, 143, 255, 255)

@@ -1,0 +1,84 @@
+"""Puts a newly drawn outline into a graph."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bie import nodes
+from bie.core.curves import Polygons
+from bie.core.errors import BieError
+from bie.core.model import Ref
+from bie.core.node import Node
+from bie.graph.document import Graph, Wire, free_name
+from bie.graph.layout import NODE_WIDTH, height
+from bie.gui.editor.figure import Figure
+from bie.gui.editor.free_form import PolygonFigure
+
+
+def as_node(graph: Graph, sketch: Figure, beside: str | None) -> tuple[Graph, str]:
+    """The graph with a new node for the sketch, and its name."""
+    graph, name = _added(graph, sketch.kind, beside)
+    return replace(sketch, name=name).applied(graph), name
+
+
+def as_outline(graph: Graph, sketch: Figure, figure: Figure) -> Graph:
+    """One more outline for a figure. Inside another, it is a hole."""
+    sketch = sketch.moved(~sketch.nothing, figure.own)
+    if isinstance(figure, PolygonFigure):
+        return figure.joined_by(sketch).applied(graph)
+    graph, name = as_node(graph, sketch, figure.name)
+    for solver in graph.solvers():
+        if any(ref.node == figure.name for ref in graph[solver].vary):
+            for ref in graph.variables(name):
+                graph = graph.vary(solver, ref)
+    users = [wire.target for wire in graph.wires() if wire.source == figure.name]
+    both = next((user for user in users if graph[user].kind is nodes.Combine), None)
+    if both is None:
+        kinds = [nodes.Combine, *[nodes.ToPolygon] * issubclass(figure.kind.output, Polygons)]
+        graph, both = _spliced(graph, figure.name, kinds)
+    return graph.connect(Wire(name, both, "curves"))
+
+
+def as_mask(
+    graph: Graph, sketch: Figure, selected: str, data: Sequence[str], figures: Sequence[Figure]
+) -> Graph:
+    """Drop or keep the data inside the sketch. `data` are the nodes that they come through."""
+    if not data:
+        raise BieError("Masks are drawn on measured images. Click the node that loads yours.")
+    for name in data:
+        entry = graph[name]
+        # Two Masks that keep would leave only what both keep, so a second region joins the first.
+        if entry.kind is nodes.Mask and entry.settings.get("selected", "keep") == selected:
+            sources = graph.upstream(entry.inputs.get("region", ()))
+            for figure in figures:
+                if figure.name in sources and figure.is_guide:
+                    return as_outline(graph, sketch, figure)
+    graph, mask = _spliced(graph, data[0], [nodes.Mask])
+    graph, region = as_node(graph, sketch, mask)
+    return graph.set(Ref(mask, "selected"), selected).connect(Wire(region, mask, "region"))
+
+
+def _spliced(graph: Graph, source: str, kinds: Sequence[type[Node]]) -> tuple[Graph, str]:
+    """With a chain of new nodes between `source` and all that it feeds; and the first of them."""
+    users, chain = [wire for wire in graph.wires() if wire.source == source], [source]
+    for kind in kinds:
+        graph, name = _added(graph, kind, chain[-1])
+        graph = graph.connect(Wire(chain[-1], name, next(iter(kind.ports))))
+        chain.append(name)
+    for wire in users:
+        graph = graph.disconnect(wire).connect(wire._replace(source=chain[-1]))
+    return graph, chain[1]
+
+
+def _added(graph: Graph, kind: type[Node], beside: str | None) -> tuple[Graph, str]:
+    """The new node goes in the first gap below `beside`."""
+    x, y = (beside and graph[beside].position) or (0.0, 0.0)
+    column = [
+        (entry.position[1], height(entry.kind))
+        for entry in graph.nodes.values()
+        if entry.position and abs(entry.position[0] - x) < 1.2 * NODE_WIDTH
+    ]
+    for top, size in sorted(column):
+        if top - height(kind) - 20 < y < top + size + 20:
+            y = top + size + 20
+    name = free_name(kind, graph.nodes)
+    return graph.add(name, kind, (x, y)), name

@@ -1,0 +1,131 @@
+"""The tools that ask a question and change nothing: line profiles and the reliability probe."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from bie.core.display import Line, Picture, Plot, as_one_line
+from bie.core.image import Image
+from bie.gui.editor.editor import Editor
+from bie.gui.editor.figure import Figure
+from bie.gui.editor.selecting import spot_under
+from bie.gui.editor.tool import GRAB, Mark, Pointer, Tool
+from bie.numerics.arrays import Array
+from bie.results.overlay import placed
+
+
+def sampled(image: Image, points: Array) -> Array:
+    """The values of the pixels that hold some points, with NaN outside the frame."""
+    places = np.floor(image.grid.to_pixels(points))[:, ::-1]
+    is_inside = np.asarray(((places >= 0) & (places < image.grid.shape)).all(axis=1))
+    rows, columns = np.where(is_inside[:, None], places, 0).astype(np.int64).T
+    return np.where(is_inside, image.data[rows, columns], np.nan)
+
+
+def profiles(pictures: Sequence[Picture], ends: Array | None) -> list[Plot]:
+    """Along a line: one plot for the images on a common scale, and one for the signed ones."""
+    images = [(picture, picture.image) for picture in pictures if picture.image is not None]
+    if not images:
+        return []
+    grid, plots = images[0][1].grid, []
+    if ends is None:  # their places are kept, so that the pictures do not move under the mouse
+        ends = np.full((2, 2), grid.bounds[0] - grid.bounds[1]) + grid.centre
+    count = min(int(np.abs(np.diff(grid.to_pixels(ends), axis=0)).max()) + 2, 20_000)
+    points = np.linspace(ends[0], ends[1], count)
+    distances = np.hypot(*(points - ends[0]).T)
+    for is_signed in (False, True):
+        own = [
+            (p.title, sampled(image, points)) for p, image in images if bool(p.signed) == is_signed
+        ]
+        lines = [Line(title * (len(own) > 1), distances, values) for title, values in own]
+        if lines:
+            title = "Profile" if len(own) > 1 else f"Profile of {own[0][0]}"
+            plots.append(Plot(title, "distance" + f" ({grid.unit})" * bool(grid.unit), lines))
+    return plots
+
+
+class Profiling(Tool):
+    hint = "Drag a line across a picture, or drag its ends. Ctrl keeps it level or upright."
+    draws = True
+
+    def __init__(self) -> None:
+        self.ends: Array | None = None
+        self._held = 1
+
+    def hover(self, at: Pointer) -> bool:
+        return self.ends is not None and bool(at.distances(self.ends).min() < GRAB)
+
+    def press(self, at: Pointer) -> bool:
+        if self.ends is not None and self.hover(at):
+            self._held = int(at.distances(self.ends).argmin())
+        else:
+            self.ends, self._held = np.array([at.position, at.position]), 1
+        return True
+
+    def drag(self, at: Pointer) -> None:
+        if self.ends is not None:
+            fixed = self.ends[1 - self._held]
+            arm = at.position - fixed
+            self.ends[self._held] = fixed + (
+                arm * np.eye(2)[np.abs(arm).argmax()] if at.control else arm
+            )
+
+    def cancel(self) -> None:
+        self.ends = None
+
+    def marks(self, pixel: float) -> list[Mark]:
+        if self.ends is None:
+            return []
+        start, end = self.ends[:1], self.ends[1:]
+        return [
+            Mark(self.ends, "probe"),
+            Mark(start, "probe", "square"),
+            Mark(end, "probe", "circle"),
+        ]
+
+
+class Probing(Tool):
+    """`pull` is told the figure, where it is held and where it is pulled to, in its own terms."""
+
+    hint = "Pull on a fitted outline to see how firmly the data hold it, and what else gives way."
+
+    def __init__(self, editor: Editor, pull: Callable[[Figure, Array, Array], None]) -> None:
+        self._editor, self._pull = editor, pull
+        self._held: tuple[Figure, Array] | None = None
+        self._string: Array | None = None
+        self._loops: Sequence[Array] = ()
+
+    def hover(self, at: Pointer) -> bool:
+        found = spot_under(self._editor, at, 2 * GRAB)
+        return found is not None and not found[0].is_guide
+
+    def press(self, at: Pointer) -> bool:
+        if (found := spot_under(self._editor, at, 2 * GRAB)) and not found[0].is_guide:
+            self.cancel()
+            self._held = found[0], found[1].position
+        return self.hover(at)
+
+    def drag(self, at: Pointer) -> None:
+        if self._held:
+            figure, point = self._held
+            self._string = np.array([placed(point, figure.placement), at.position])
+            self._pull(figure, point, figure.own(at.position))
+
+    def show(self, loops: Sequence[Array]) -> bool:
+        """Take the displaced outlines, and say whether they are still wanted."""
+        if self._held:
+            figure = self._held[0]
+            halves = [
+                np.where((loop[:, :1] < 0) & figure.is_section, np.nan, loop) for loop in loops
+            ]
+            self._loops = [placed(loop, figure.placement) for loop in halves]
+        return self._held is not None
+
+    def cancel(self) -> None:
+        self._held, self._string, self._loops = None, None, ()
+
+    def marks(self, pixel: float) -> list[Mark]:
+        if self._string is None:
+            return []
+        displaced = Mark(as_one_line(self._loops), "probe")
+        return [displaced, Mark(self._string, "thin"), Mark(self._string, "probe", "circle")]

@@ -1,0 +1,120 @@
+"""What the viewer shows of one node, prepared off the GUI thread."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from bie.core.cost import Cost
+from bie.core.curves import Curves
+from bie.core.display import Line, Panel, Picture, Plot
+from bie.core.errors import BieError, NodeError
+from bie.core.image import Image
+from bie.core.model import Fit
+from bie.core.values import summary
+from bie.graph.document import gradient_sources, own_sources
+from bie.graph.scheduler import Scheduler
+from bie.gui.editor import finding
+from bie.gui.editor.figure import Figure
+from bie.gui.gradient import gradient
+from bie.numerics.arrays import Array
+from bie.results import findings, overlay, panels
+
+
+@dataclass(frozen=True)
+class Sight:
+    panels: Sequence[Panel] = ()
+    caption: str = ""
+    """What the panels do not say: an error, a number, the costs."""
+    is_wrong: bool = False
+    figures: Mapping[str, Figure] = field(default_factory=dict)
+    """What may be edited over the first picture."""
+    data: Sequence[str] = ()
+    """If that picture shows measured data, the nodes that they come through."""
+    arrows: Array | None = None
+    """Over that picture, for each arrow: its foot and its vector, at any scale."""
+
+    @property
+    def pictures(self) -> list[Picture]:
+        return [panel for panel in self.panels if isinstance(panel, Picture)]
+
+
+def sight(scheduler: Scheduler, viewed: str, backdrop: str | None, with_gradient: bool) -> Sight:
+    """Outlines that reach no image yet are shown over `backdrop`, else over the first data."""
+    try:
+        seen = Sight(panels.of_node(scheduler, viewed), _caption(scheduler, viewed))
+    except BieError as error:
+        culprit = error.node if isinstance(error, NodeError) else viewed
+        before = scheduler.graph.upstream([culprit], own_sources)[::-1]
+        # A start that finds nothing is easier to understand beside its data.
+        shown = [Picture(name, image) for name, image in _images(scheduler, before)[:1]]
+        seen = Sight(shown, str(error), is_wrong=True)
+    if scheduler.graph[viewed].kind.output is Fit:  # its convergence has a pane of its own
+        seen = replace(seen, panels=seen.pictures)
+    if not seen.pictures:
+        return _with_gradient(scheduler, viewed, seen) if with_gradient else seen
+    first = seen.pictures[0]
+    if first.image is None:
+        graph = scheduler.graph
+        names = (
+            [backdrop]
+            if backdrop in graph.nodes
+            else graph.upstream(findings.ends(graph), own_sources)
+        )
+        for _, image in _images(scheduler, names)[:1]:
+            first = replace(first, image=image)
+            seen = replace(seen, panels=[first, *seen.panels[1:]])
+    data = finding.data_chain(scheduler, viewed, first.image)
+    seen = replace(seen, data=data, figures=finding.figures(scheduler, viewed, first, data))
+    return _with_gradient(scheduler, viewed, seen) if with_gradient else seen
+
+
+def _images(scheduler: Scheduler, names: Sequence[str | None]) -> list[tuple[str, Image]]:
+    """The first that has a value, if any has."""
+    for name in findings.giving(scheduler.graph, Image, filter(None, names)):
+        with suppress(BieError):
+            return [(name, scheduler.value(name))]
+    return []
+
+
+def _caption(scheduler: Scheduler, viewed: str) -> str:
+    """A number's value, and the likelihoods and priors that the node's outlines answer to."""
+    graph, parts = scheduler.graph, []
+    if issubclass(graph[viewed].kind.output, float):
+        parts.append(f"{viewed} {summary(scheduler.value(viewed))}")
+    before = graph.upstream([viewed], gradient_sources)
+    after = graph.downstream(findings.giving(graph, Curves, before), gradient_sources)
+    for name in findings.giving(graph, Cost, dict.fromkeys([*before, *after])):
+        if (symbol := graph[name].kind.symbol) in ("Φ", "Π"):
+            with suppress(BieError):
+                parts.append(f"{symbol} {scheduler.value(name)}")
+    return "   ".join(sorted(parts[:4], key=lambda part: part[0] == "Π"))
+
+
+def _with_gradient(scheduler: Scheduler, viewed: str, seen: Sight) -> Sight:
+    graph, name = scheduler.graph, viewed
+    if issubclass(graph[viewed].kind.output, Cost | Fit):  # go by what it varies
+        before = graph.upstream([viewed], gradient_sources)
+        sources = findings.giving(graph, Curves, before) or findings.giving(graph, Image, before)
+        name = next(iter(sources), viewed)
+    try:
+        value, (cost, slopes) = scheduler.value(name), gradient(scheduler, name)
+    except BieError as error:
+        return replace(seen, caption=str(error), is_wrong=True)
+    title = f"∂ {cost} / ∂ {name}"
+    if isinstance(value, Image):
+        least = float(np.abs(slopes).mean()) / 3 or 1.0
+        return replace(
+            seen, panels=[*seen.panels, Picture(title, value.like(slopes), signed=least)]
+        )
+    if isinstance(value, Curves):
+        where, vectors = overlay.placement(scheduler, name), -slopes.reshape(-1, 2)
+        counts = (value.data[:, 0] >= 0) | (overlay.view_of(scheduler, name) is None)
+        arrows = np.stack([overlay.placed(value.data, where), vectors @ where[:2]], axis=1)
+        caption = f"Arrows: −{title}, up to {np.hypot(*vectors.T).max():.3g}"
+        return replace(seen, arrows=arrows[counts], caption=caption)
+    if len(slopes) <= 4:
+        return replace(seen, caption=f"{title} = {', '.join(f'{own:.6g}' for own in slopes)}")
+    line = Line("", np.arange(len(slopes), dtype=np.float64), slopes)
+    return replace(seen, panels=[*seen.panels, Plot(title, "component", [line])])

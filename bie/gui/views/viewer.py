@@ -1,0 +1,210 @@
+"""The pane that shows the viewed node, and edits its geometry."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QLabel,
+    QSizePolicy,
+    QSplitter,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from bie.core.display import Plot
+from bie.graph.document import Graph
+from bie.gui import theme
+from bie.gui.editor.figure import Figure
+from bie.gui.editor.measuring import profiles
+from bie.gui.editor.workbench import Workbench
+from bie.gui.session import Session
+from bie.gui.views import export
+from bie.gui.views.board import Board
+from bie.gui.views.contrast import ContrastPopup
+from bie.gui.views.numbers import Numbers
+from bie.gui.views.picture import PictureView, frame_of
+from bie.gui.views.toolbar import Toolbar
+from bie.numerics.arrays import Array
+
+
+class _Host:
+    """The session, as the editor needs it."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    @property
+    def graph(self) -> Graph:
+        return self._session.graph
+
+    def edit(self, label: str, edit: Callable[[Graph], Graph], merge: bool = False) -> bool:
+        return self._session.edit(label, edit, merge)
+
+    def preview(self, graph: Graph | None) -> None:
+        self._session.worker.preview(graph)
+
+    def select(self, name: str) -> None:
+        self._session.select(name)
+
+
+def _line_of_text(alignment: Qt.AlignmentFlag) -> QLabel:
+    """It takes the room that it is given, so new text never moves the pictures."""
+    label = theme.plain_label(tone="dim")
+    label.setWordWrap(False)
+    label.setAlignment(alignment)
+    label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    return label
+
+
+class Viewer(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.bench, self.board = (
+            session,
+            Workbench(_Host(session), self._pull),
+            Board(),
+        )
+        self.table, self.toolbar = Numbers(self.bench.editor), Toolbar(self)
+        self.notice = theme.plain_label(tone="dim")
+        self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.notice.setMargin(24)
+        self.status = _line_of_text(Qt.AlignmentFlag.AlignLeft)
+        self.caption = _line_of_text(Qt.AlignmentFlag.AlignRight)
+        self._answer: tuple[str, bool] | None = None
+        self._lay_out()
+        self.board.worked.connect(self.follow_tool)
+        self.board.pointed.connect(self._write_status)
+        self.board.bar_clicked.connect(self.adjust_contrast)
+        self.table.worked.connect(self.follow_tool)
+        session.reported.connect(self._take_report)
+        session.replaced.connect(self._start_afresh)
+        self._take_report()
+
+    def _lay_out(self) -> None:
+        self._pages, beside = QStackedWidget(), QSplitter(childrenCollapsible=False)
+        self._pages.addWidget(self.notice)
+        self._pages.addWidget(self.board)
+        beside.addWidget(self._pages)
+        beside.addWidget(self.table)
+        beside.setStretchFactor(0, 1)
+        beside.setSizes([700, 280])
+        self._foot, layout = QHBoxLayout(), QVBoxLayout(self)
+        self._foot.setContentsMargins(6, 2, 6, 2)
+        self._foot.addWidget(self.status, 1)
+        self._foot.addWidget(self.caption, 1)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.toolbar)
+        layout.addWidget(beside, 1)
+        layout.addLayout(self._foot)
+
+    def _start_afresh(self) -> None:
+        self.bench.take_up("edit")
+        self.board.forget()
+        self._take_report()
+
+    def _take_report(self) -> None:
+        report = self.session.report
+        is_live = any(state.mood == "running" for state in report.states.values())
+        is_past = report.is_preview and report.graph is self.session.graph
+        self.bench.show(report.graph, report.viewed, report.sight, not (is_live or is_past))
+        if not report.is_preview:
+            self.bench.probing.cancel()
+        if report.viewed is None:
+            self.notice.setText("Click a node to see its output here.")
+        else:
+            state = report.states.get(report.viewed)
+            self.notice.setText(f"{report.viewed}: {state.text if state else 'bypassed'}")
+        self.redraw()
+
+    def redraw(self) -> None:
+        sight, ends = self.bench.sight, self.bench.profiling.ends
+        panels, arrows = list(sight.panels), sight.arrows
+        self.board.subject = frame_of(sight.pictures[0]) if sight.pictures else None
+        if (alone := self.toolbar.offer([panel.title for panel in panels])) >= 0:
+            panels = panels[alone : alone + 1]
+            arrows = arrows if self.board.subject == frame_of(panels[0]) else None
+        if self.bench.tool is self.bench.profiling:
+            panels += profiles(
+                [own for own in sight.pictures if frame_of(own) == self.board.subject], ends
+            )
+        self._pages.setCurrentWidget(self.board if panels else self.notice)
+        self._plots = [panel for panel in panels if isinstance(panel, Plot)]
+        self.board.draw(panels, arrows, self.session.report.is_preview)
+        self.table.setVisible(self.toolbar.table.isChecked())
+        self._follow()
+
+    def follow_tool(self) -> None:
+        """After the tool or the selection may have changed."""
+        if self.bench.profiling in (self.bench.tool, self.board.tool):
+            self.redraw()
+        else:
+            self._follow()
+
+    def _follow(self) -> None:
+        self.board.tool = self.bench.tool
+        self.board.redraw_marks()
+        self.toolbar.follow()
+        if self.toolbar.table.isChecked():
+            self.table.follow(self._plots, self.bench.tool is not self.bench.profiling)
+        self._write_status()
+
+    def _write_status(self) -> None:
+        sight, reading = self.bench.sight, self.board.read_out()
+        if not self.bench.probing.marks(1.0):
+            self._answer = None
+        status = reading if reading and not self.bench.tool.draws else self.bench.hint
+        self.status.setText(status * bool(sight.pictures or reading))
+        text, is_wrong = self._answer or (sight.caption * bool(sight.panels), sight.is_wrong)
+        self.caption.setText(text)
+        self.caption.setToolTip(theme.as_markup(text))
+        theme.set_tone(self.caption, "error" if is_wrong else "text")
+        # In steps, so that a changing digit does not lay the pane out again.
+        width = -(-self.caption.fontMetrics().horizontalAdvance(self.caption.text()) // 80) * 80
+        self.caption.setFixedWidth(min(width, self.width() - 12))
+
+    def take_up(self, tool: str) -> None:
+        self.bench.take_up(tool)
+        self.board.setFocus()
+
+    def show_all(self) -> None:
+        self.board.show_all()
+
+    def show_gradient(self) -> None:
+        self.session.worker.show_gradient(self.toolbar.gradient.isChecked())
+
+    def adjust_contrast(self, view: PictureView | None = None) -> None:
+        """Of the picture whose colour bar was clicked, or else the first."""
+        if view := view or next((own for own in self.board.pictures if own.picture.image), None):
+            popup = ContrastPopup(self, view.picture, self.board.contrasts, self.redraw)
+            popup.show_beside(
+                self.board.mapToGlobal(self.board.mapFromScene(view.sceneBoundingRect().topRight()))
+            )
+
+    def export(self) -> None:
+        self.board.shows_marks = self.bench.tool_name != "edit"
+        try:
+            export.ask_for(self.session, self.board, self.session.viewed or "view")
+        finally:
+            self.board.shows_marks = True
+            self.board.redraw_marks()
+
+    def _pull(self, figure: Figure, point: Array, to: Array) -> None:
+        def pulled(scheduler: Any) -> Any:
+            from bie.graph import probing  # type: ignore[attr-defined]
+
+            return probing.pulled(scheduler, figure.name, point, to)
+
+        self.session.worker.ask(
+            pulled,
+            lambda pull: self._show_pull(pull.loops, str(pull), False),
+            lambda reason: self._show_pull((), reason, True),
+        )
+
+    def _show_pull(self, loops: Sequence[Array], text: str, is_refused: bool) -> None:
+        if self.bench.probing.show(loops):
+            self._answer = text, is_refused
+            self._follow()
