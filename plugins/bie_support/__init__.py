@@ -1,5 +1,6 @@
 """Convex sets from support lines, after Prince and Willsky (1991): nodes and array functions."""
 
+from bie_support.bootstrap import Intervals, intervals
 from bie_support.ellipses import Ellipse, ellipse_support
 from bie_support.estimators import (
     Estimate,
@@ -22,7 +23,14 @@ from bie_support.nodes.estimators import (
     Intersection,
     JointEllipse,
 )
-from bie_support.nodes.results import CompareHulls, Eccentricity, HullMask, HullOutline, Orientation
+from bie_support.nodes.results import (
+    CompareHulls,
+    Eccentricity,
+    HullArea,
+    HullMask,
+    HullOutline,
+    Orientation,
+)
 from bie_support.nodes.sources import (
     LineNoise,
     LoadLines,
@@ -44,9 +52,11 @@ __all__ = [
     "Eccentricity",
     "Ellipse",
     "Estimate",
+    "HullArea",
     "HullMask",
     "HullOutline",
     "Intersection",
+    "Intervals",
     "JointEllipse",
     "LineNoise",
     "LoadLines",
@@ -61,6 +71,7 @@ __all__ = [
     "ellipse_support",
     "esic",
     "intersection",
+    "intervals",
     "is_consistent",
     "joint_ellipse",
     "noise_level",

@@ -6,9 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from bie.core.display import Exhibit, Panel, Plot
+from bie.core.curves import Polygons
+from bie.core.display import Exhibit, Panel, Picture, Plot
 from bie.core.values import Quantity
 from bie.numerics.arrays import Array, Mask
+from bie_support.bootstrap import Intervals, intervals, with_error
 from bie_support.estimators import Estimate
 from bie_support.problem import checked_sigmas
 from bie_support.ring import require_surrounding
@@ -27,6 +29,7 @@ class Lines(Exhibit):
     unit: str = ""
     truth: Sequence[Array] = ()
     """The outlines behind a simulation."""
+    is_sigma_estimated: bool = False
 
     def __post_init__(self) -> None:
         require_surrounding(as_column("angles", self.angles)[self.seen])
@@ -40,6 +43,17 @@ class Lines(Exhibit):
     @cached_property
     def views(self) -> Views:
         return Views(self.angles, self.h, self.truth, self.unit)
+
+    @cached_property
+    def intervals(self) -> Intervals:
+        """Made when first needed, and shared by every estimate from these lines."""
+        return intervals(self.angles, self.h, None if self.is_sigma_estimated else self.sigma)
+
+    def band(self, vectors: Iterable[SupportVector]) -> Picture:
+        """Where the true outline lies, with some estimates of it."""
+        found, loops = self.intervals, [vector.outline for vector in vectors]
+        title = "95% band" + f", widened: σ × {found.widening:.2g}" * (found.widening > 1)
+        return Picture(title, loops=loops, bands=[found.band])
 
     def panels(self, name: str) -> list[Panel]:
         return [self.views.drawing(name), self.views.support_function({})]
@@ -79,18 +93,23 @@ class Hull(Exhibit):
 
     def panels(self, name: str) -> list[Panel]:
         vectors, views = _vectors([self.method], [self]), self.lines.views
-        return [self.drawing(name), views.support_function(vectors), views.radii(vectors)]
+        band = self.lines.band(vectors.values())
+        return [self.drawing(name), band, views.support_function(vectors), views.radii(vectors)]
 
     def quantities(self) -> dict[str, float]:
-        estimate, unit = self.estimate, self.lines.unit
+        estimate, unit, limits = self.estimate, self.lines.unit, self.lines.intervals
+        enclosed = max(estimate.vector.area, 0.0) if estimate.vector else 0.0
+        area = with_error(enclosed, unit and f"{unit}²", limits.area)
         if estimate.vector is None or estimate.objective is None:
-            return {"empty": 1.0, "area": Quantity(0, unit and f"{unit}²")}
+            return {"empty": 1.0, "area": area}
         found = {
             "objective": estimate.objective,
             "unique": float(estimate.unique),
-            "area": Quantity(max(estimate.vector.area, 0), unit and f"{unit}²"),
-            "perimeter": Quantity(estimate.vector.perimeter, unit),
+            "area": area,
+            "perimeter": with_error(estimate.vector.perimeter, unit, limits.perimeter),
         }
+        if limits.widening > 1:
+            found["widened"] = limits.widening
         if ellipse := estimate.ellipse:
             found |= {
                 "x": Quantity(ellipse.centre[0], unit),
@@ -106,6 +125,13 @@ class Hull(Exhibit):
             return "empty"
         lead = "objective" if self.estimate.unique else "not unique,"
         return f"{lead} {self.estimate.objective:.5g}"
+
+
+@dataclass(frozen=True, eq=False)
+class HullPolygons(Polygons):
+    noun = "a hull's outline"
+    lines: Lines | None = None
+    """Those that it was estimated from. None if a margin was added."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +153,8 @@ class Comparison(Exhibit):
         vectors, views = _vectors(self._names, self.hulls), self.hulls[0].lines.views
         pairs = zip(self._names, self.hulls, strict=True)
         drawings = [_unlabelled(hull.drawing(f"{self.title} {own}".strip())) for own, hull in pairs]
-        return [*drawings, views.support_function(vectors), views.radii(vectors)]
+        band = self.hulls[0].lines.band(vectors.values())
+        return [*drawings, band, views.support_function(vectors), views.radii(vectors)]
 
     def files(self) -> dict[str, bytes]:
         angles = self.hulls[0].lines.angles.tolist()
@@ -137,9 +164,11 @@ class Comparison(Exhibit):
         corners = [
             (name, *corner) for name, vector in vectors for corner in vector.outline.tolist()
         ]
+        band = np.hstack(self.hulls[0].lines.intervals.band)
         return {
             "support.csv": _csv(["angle", *self._names], zip(angles, *columns, strict=True)),
             "hulls.csv": _csv(["outline", "x", "y"], corners),
+            "band.csv": _csv(["inner_x", "inner_y", "outer_x", "outer_y"], band.tolist()),
         }
 
     def __str__(self) -> str:

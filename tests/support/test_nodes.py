@@ -16,6 +16,7 @@ import bie_support as s
 from bie import catalog
 from bie import nodes as n
 from bie.cli import main
+from bie.core.display import Plot
 
 ANGLES = np.arange(0, 360, 10.0)
 COLUMNS = ["angle", "intersection", "closest", "sicm", "sic", "sima", "esic", "ce", "je"]
@@ -33,7 +34,7 @@ def samples():
     return bie.build(
         s.CompareHulls([*hulls, s.SIC(lines, tau=n.Parameter(0.3)), s.ESIC(lines, tau=2, **shape)]),
         s.HullMask(s.Closest(s.SilhouetteLines(image)), image),
-        s.HullOutline(s.Closest(s.SinogramLines(views, [0, 45, 90, 135]))),
+        s.HullArea(s.HullOutline(s.Closest(s.SinogramLines(views, [0, 45, 90, 135])))),
     )
 
 
@@ -87,7 +88,8 @@ def test_the_template_on_a_file(table, tmp_path, random):
     assert outline.area == pytest.approx(np.pi * 44.3 * 35.4, rel=0.02)
     assert {row["outline"] for row in rows_of(out / "hulls.csv")} == set(COLUMNS[1:])
     panels = bie.run(out / "fitted.bie")["compare"].panels("compare")
-    assert not any(line.style == "dashed" for panel in panels for line in panel.lines)
+    plots = [panel for panel in panels if isinstance(panel, Plot)]
+    assert not any(line.style == "dashed" for plot in plots for line in plot.lines)
 
 
 def test_the_template_obeys_its_settings_and_a_sigma_column_outranks_them(table, random):

@@ -1,7 +1,7 @@
 """A convex object from its support lines, by all eight estimators side by side.
 
 Set data.file to a table with columns angle (in degrees), h and optionally sigma. Until you do, it
-uses simulated lines. Click compare to see every estimate.
+uses simulated lines. Click compare to see every estimate, and the true outline's 95% band.
 
 Optional: sigma.value, tau.value, alpha.value, and for ESIC eccentricity.value and
 orientation.value. The area and outline are those of Closest: rewire outline to choose another.
@@ -41,4 +41,4 @@ def outputs() -> list[Node]:
         ellipse,
         s.JointEllipse(lines, alpha=alpha),
     ]
-    return [n.Area(s.HullOutline(closest)), s.CompareHulls(hulls)]
+    return [s.HullArea(s.HullOutline(closest)), s.CompareHulls(hulls)]

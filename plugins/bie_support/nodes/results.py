@@ -9,10 +9,14 @@ from bie.core.curves import Polygons
 from bie.core.errors import BieError
 from bie.core.fields import Input, Number, Text
 from bie.core.image import Image
+from bie.core.linear import Linearized
 from bie.core.node import Node
+from bie.core.values import Quantity
 from bie.nodes.imaging import drawn
+from bie.nodes.measures import Area
+from bie_support.bootstrap import with_error
 from bie_support.ellipses import Ellipse
-from bie_support.values import Comparison, Hull
+from bie_support.values import Comparison, Hull, HullPolygons
 from bie_support.vectors import SupportVector
 
 
@@ -36,11 +40,30 @@ class HullOutline(Node, id="support.outline"):
 
     hull = Input(Hull, gradient=False, doc="The estimate.")
     margin = Number(0.0, min=0, unit="length", doc="How far to move every side outward.")
-    output = Polygons
+    output = HullPolygons
 
     @staticmethod
-    def evaluate(hull: Hull, margin: float) -> Polygons:
-        return _polygons(hull, margin)
+    def evaluate(hull: Hull, margin: float) -> HullPolygons:
+        own = _polygons(hull, margin)
+        return HullPolygons(own.data, own.layout, own.unit, None if margin else hull.lines)
+
+
+class HullArea(Node, id="support.area"):
+    """The area of a Hull Outline, with its error and a 95% interval for the true area.
+
+    An outline with a margin estimates nothing, so its area has neither.
+    """
+
+    curves = Input(HullPolygons, doc="A Hull Outline.")
+    output = Quantity
+
+    @staticmethod
+    def evaluate(curves: HullPolygons) -> Linearized[Quantity]:
+        area = Area.evaluate(curves, "holes")
+        if curves.lines is None:
+            return area
+        bounded = with_error(area.value, area.value.unit, curves.lines.intervals.area)
+        return Linearized(bounded, **area.partials)
 
 
 def _margin(hull: Hull, like: Image) -> float:
@@ -104,7 +127,7 @@ class CompareHulls(Node, id="support.compare"):
     """Estimates from the same lines, side by side.
 
     The results folder gains support.csv, with a row for each line and a column for each
-    estimate, and hulls.csv, with their outlines.
+    estimate; hulls.csv, with their outlines; and band.csv, with the true outline's 95% band.
     """
 
     hulls = Input(Hull, gradient=False, many=True, doc="The estimates, in the columns' order.")

@@ -11,7 +11,7 @@ from bie.core.fields import Choice, Count, File, Input, Number, Text
 from bie.core.image import Image
 from bie.core.lists import Listed, NumberList
 from bie.core.node import Node
-from bie.io.tables import Table
+from bie.io.tables import PATTERNS, Table
 from bie_support import measuring
 from bie_support.problem import noise_level
 from bie_support.values import Lines, WeightedLines
@@ -25,7 +25,7 @@ class LoadLines(Node, id="support.load"):
     its inner side. Angles may be uneven, unsorted or repeated. An empty h is unobserved.
     """
 
-    file = File("*.csv *.txt *.tsv", doc="The file to read.")
+    file = File(PATTERNS, doc="The file to read.")
     unit = Text(doc="The name of the unit of h, such as mm.")
     fallback = Input(Lines, gradient=False, unless=("file",), doc="Used while no file is set.")
     output = Lines
@@ -122,8 +122,12 @@ class SilhouetteLines(Node, id="support.silhouette"):
         return Lines(*measuring.from_silhouette(image, angles.data), image.grid.unit)
 
 
+class _Estimated(float):
+    """A sigma that came from the lines themselves, and so is uncertain."""
+
+
 def _noise(lines: Lines) -> float | None:
-    return noise_level(lines.angles, lines.h) if lines.sigma is None else None
+    return _Estimated(noise_level(lines.angles, lines.h)) if lines.sigma is None else None
 
 
 class LineNoise(Node, id="support.noise", symbol="σ"):
@@ -139,4 +143,5 @@ class LineNoise(Node, id="support.noise", symbol="σ"):
     @staticmethod
     def evaluate(lines: Lines, value: float | None) -> Lines:
         sigma = np.full(len(lines.h), value) if lines.sigma is None else lines.sigma
-        return WeightedLines(lines.angles, lines.h, sigma, lines.unit, lines.truth)
+        is_estimated = lines.is_sigma_estimated or isinstance(value, _Estimated)
+        return WeightedLines(lines.angles, lines.h, sigma, lines.unit, lines.truth, is_estimated)
