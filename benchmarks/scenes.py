@@ -21,7 +21,7 @@ class Scene:
         return found.symmetric_difference(self.truth).area / self.truth.length
 
 
-def _notched(random, bent):
+def notched(random, bent):
     """A smooth blob of about unit radius with two V notches; if `bent`, curled into a crescent."""
     angles = np.linspace(0, 2 * np.pi, 2000, endpoint=False)
     radius = 1 + sum(
@@ -60,7 +60,7 @@ def coverage(shape, size):
 def scene(seed, size=128, noise=0.1, blur=0.0):
     """Contrast 1. Even seeds are star-shaped, odd ones crescents."""
     random = np.random.default_rng(seed)
-    points = _notched(random, bent=seed % 2) * size * random.uniform(0.28, 0.38)
+    points = notched(random, bent=seed % 2) * size * random.uniform(0.28, 0.38)
     truth = shapely.Polygon(points + random.uniform(-0.05, 0.05, 2) * size).simplify(0.001)
     image = ndimage.gaussian_filter(coverage(truth, size), blur)
     radius = np.sqrt(truth.area / np.pi)
