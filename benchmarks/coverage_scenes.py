@@ -37,7 +37,10 @@ def _squircle(r):
 
 def _polygon(r):
     count = r.integers(4, 8)
-    return _polar(r.uniform(0.8, 1.1, count), (np.arange(count) + r.uniform(0, 0.4, count)) / count * 2 * np.pi)
+    return _polar(
+        r.uniform(0.8, 1.1, count),
+        (np.arange(count) + r.uniform(0, 0.4, count)) / count * 2 * np.pi,
+    )
 
 
 OUTLINES = {
@@ -46,7 +49,9 @@ OUTLINES = {
     "squircle": _squircle,
     "polygon": _polygon,
     "notched": lambda r: shapely.Polygon(scenes.notched(r, bent=False)),
-    "ring": lambda r: _blob(r) - shapely.Point(r.uniform(-0.15, 0.15, 2)).buffer(r.uniform(0.3, 0.45), 200),
+    "ring": lambda r: (
+        _blob(r) - shapely.Point(r.uniform(-0.15, 0.15, 2)).buffer(r.uniform(0.3, 0.45), 200)
+    ),
 }
 
 

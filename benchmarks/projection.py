@@ -7,8 +7,8 @@ import numpy as np
 
 import bie
 from bie import nodes as n
+from bie.graph.model import model_of
 from bie.graph.scheduler import Scheduler
-from bie.graph.solving import GraphModel
 
 
 def best_ms(function):
@@ -21,7 +21,7 @@ def ours(size, beam):
     outline = n.Spline.circle(0.35 * size, count=32)
     seen = n.SolidAbel(n.Axis(data, tilt=0, x=0.3, y=0), beam, n.ToPolygon(outline))
     graph = bie.build(n.Optimizer(n.GaussianLikelihood(seen, data, sigma=1), vary=[outline]))
-    model = GraphModel(Scheduler(graph), "optimizer")
+    model = model_of(Scheduler(graph), "optimizer")
     values = {variable.ref: variable.start for variable in model.variables}
     return best_ms(lambda: model.at(values).gradient(list(values)))
 

@@ -41,15 +41,15 @@ class Result:
     def __getitem__(self, item: Node | Handle | str) -> Any:
         scheduler = self._solution.scheduler
         if isinstance(item, Node):
-            return scheduler.value(script.name_of(item, self._names))
+            return findings.with_error(scheduler, script.name_of(item, self._names))
         if isinstance(item, str) and "." not in item:
-            return scheduler.value(item)
+            return findings.with_error(scheduler, item)
         ref = (
             self.graph.ref(item)
             if isinstance(item, str)
             else script.refs(self.graph, item, self._names)[0]
         )
-        return scheduler.computed(ref.node).settings[ref.setting]
+        return findings.with_error(scheduler, *ref)
 
     @property
     def graph(self) -> Graph:
@@ -58,8 +58,8 @@ class Result:
 
     @property
     def fit(self) -> Fit | None:
-        """How the last solver ended."""
-        return next(reversed(self._solution.fits.values()), None)
+        """How the last solver that fits ended."""
+        return findings.last_fit(self.graph, self._solution.fits)
 
     @property
     def fits(self) -> dict[str, Fit]:

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from bie.core.errors import BieError
-from bie.core.node import Solver
 from bie.graph.document import Graph
+from bie.graph.model import model_of
 from bie.graph.scheduler import Scheduler, blaming
-from bie.graph.solving import GraphModel
 from bie.results import findings
 from bie.testing import DerivativeError, check_node
 
@@ -26,9 +25,9 @@ def check(graph: Graph) -> Iterator[str]:
     yield f"values: {len(set(names) - waiting)} nodes evaluate, and their files read"
 
     for name in names:
-        if issubclass(graph[name].kind, Solver):
+        if name in findings.optimizers(graph):
             with blaming(name):
-                model = GraphModel(scheduler, name)
+                model = model_of(scheduler, name)
                 model.at({variable.ref: variable.start for variable in model.variables})
             derivatives = 0
             for call in model.program.calls:

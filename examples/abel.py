@@ -13,6 +13,7 @@ POSITIONS = {
     "data": (0, 0), "noise": (168, 120), "spots": (336, 0), "axis": (504, 110), "beam": (504, 320),
     "halves": (700, 0), "grid": (700, 200), "density": (868, 200), "abel": (1036, 130),
     "likelihood": (1204, 0), "inversion": (1372, 0), "map": (1204, 300), "asymmetry": (700, 380),
+    "mass": (1372, 300), "uncertainty": (1570, 130),
     "truth_core": (0, 500), "truth_ring": (168, 580), "truth": (336, 500),
     "truth_polygon": (504, 500), "truth_grid": (504, 620), "truth_density": (700, 500),
     "truth_axis": (868, 580), "truth_image": (1036, 500), "simulate": (1204, 500),
@@ -39,4 +40,5 @@ def outputs() -> list[Node]:
     data = n.Halves(image, axis)
     density = n.PixelImage(n.SectionGrid(axis, beam), name="density")
     cost = n.GaussianLikelihood(n.Abel(axis, beam, density), data, noise)
-    return [n.Inversion(cost, vary=[density]), n.DensityMap(axis, beam, density), n.Asymmetry(axis)]
+    fit, section = n.Inversion(cost, vary=[density]), n.DensityMap(axis, beam, density)
+    return [n.Asymmetry(axis), n.Laplace(fit, n.Mass(field=section), name="uncertainty")]

@@ -30,7 +30,8 @@ def outputs() -> list[Node]:
     likelihood = n.GaussianLikelihood(n.Add([light, dense]), data, n.ScanNoise(data, name="noise"))
     priors = [n.CurvaturePrior(own, name=f"{own.name}_prior") for own in (body, insert)]
     densities = [light.density, dense.density]
+    fit = n.Optimizer(n.Sum([likelihood, *priors]), vary=[body, insert, *densities])
     return [
-        n.Optimizer(n.Sum([likelihood, *priors]), vary=[body, insert, *densities]),
+        n.Laplace(fit, name="uncertainty"),
         *(n.Area(own, name=f"{own.name}_area") for own in (body, insert)),
     ]

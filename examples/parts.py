@@ -30,7 +30,8 @@ def outline_template(demo: Node) -> list[Node]:
     polygons = n.ToPolygon(outline)
     regions = n.Regions(polygons, data, n.SmoothField(data, name="background"))
     cost = n.GaussianLikelihood(n.Blur(regions, start=data), data) + n.KinkyPrior(outline)
-    return [n.Optimizer(cost, vary=[outline]), n.Area(n.ClipToFrame(polygons, like=data))]
+    fit, area = n.Optimizer(cost, vary=[outline]), n.Area(n.ClipToFrame(polygons, like=data))
+    return [n.Laplace(fit, area, name="uncertainty")]
 
 
 def single_beside_multiscale(

@@ -20,4 +20,5 @@ def outputs() -> list[Node]:
     # Left automatic, the misfit of coarse pixels would let the prior flatten a real scan.
     likelihood = n.GaussianLikelihood(path, data, n.ScanNoise(data, name="noise"), misfit=1)
     cost = likelihood + n.TotalVariationPrior(image)
-    return [n.Optimizer(cost, vary=[image], method="l-bfgs"), n.SaveSlice(image, name="slice")]
+    fit = n.Optimizer(cost, vary=[image], method="l-bfgs")
+    return [n.SaveSlice(image, name="slice"), n.Laplace(fit, name="uncertainty")]

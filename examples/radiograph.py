@@ -25,6 +25,7 @@ POSITIONS = {
     "scatter": (1999, 130), "noise": (1999, 360), "likelihood": (2184, 0), "prior": (2184, 380),
     "density_prior": (2184, 520), "sum": (2352, 380), "optimizer": (2520, 380),
     "section": (1495, 700), "area": (1663, 690), "volume": (1663, 790), "map": (1294, 700),
+    "mass": (1663, 590), "uncertainty": (2720, 520),
     "truth": (0, 560), "truth_polygon": (168, 560), "truth_grid": (0, 700),
     "truth_axis": (168, 680), "truth_density": (168, 890), "truth_path": (370, 790),
     "truth_passed": (538, 900), "truth_blur": (706, 900), "truth_counts": (874, 900),
@@ -54,9 +55,10 @@ def outputs() -> list[Node]:
     likelihood = n.GaussianLikelihood(seen, data, n.Noise(data))
     priors = n.KinkyPrior(outline), n.TotalVariationPrior(density, name="density_prior")
     section = n.HalfSection(axis, beam, polygons)
+    fit = n.Optimizer(n.Sum([likelihood, *priors]), vary=[outline, axis.x])
     return [
-        n.Optimizer(n.Sum([likelihood, *priors]), vary=[outline, axis.x]),
         n.DensityMap(axis, beam, density, polygons),
         n.Area(section),
         n.Volume(section),
+        n.Laplace(fit, n.Mass(section, density), name="uncertainty"),
     ]

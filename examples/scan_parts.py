@@ -28,4 +28,4 @@ def scan_template(demo: Node, is_round: bool = False) -> list[Node]:
     if is_round:
         priors.append(n.RoundPrior(outline, start, name="roundness"))
     search = n.OutlineSearch(n.Sum([likelihood, *priors]), vary=[outline], name="search")
-    return [search, n.Area(outline)]
+    return [n.Laplace(search, n.Area(outline), name="uncertainty")]

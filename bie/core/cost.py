@@ -22,6 +22,16 @@ class Comparison:
     count: int
     misfit: float = 1.0
     """The factor by which the likelihood widens the noise's variance."""
+    trust: Array | float = 1.0
+    """How much each squared residual counts in χ², where outliers count less."""
+    drawn: Callable[[np.random.Generator], Array] | None = None
+    """Simulates data, if their noise is not Gaussian."""
+
+    def simulated(self, random: np.random.Generator) -> Array:
+        """Other data that the prediction could have given, with the same pixels missing."""
+        noise = np.where(np.isfinite(self.sigma()), self.sigma(), 0.0)
+        data = self.drawn(random) if self.drawn else random.normal(self.prediction.data, noise)
+        return np.where(np.isfinite(self.data.data), data, np.nan)
 
     @property
     def residual(self) -> Image:

@@ -6,14 +6,17 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from bie.core.errors import BieError
-from bie.core.linear import Linear, matrix
+from bie.core.linear import Linear, identity, matrix
 from bie.core.values import Value
 from bie.numerics import bezier, polygon
 from bie.numerics.arrays import Array, Indices, Mask
 
 MAX_VERTICES = 5_000_000
+_FINE = 256
+"""Vertices on an outline, whose chords then cut 0.01% from the area of a circle."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,27 @@ class Curves(Value):
         layout, sampling = _sampling(self.layout, samples)
         points = sampling.push(self.data.reshape(1, -1)).reshape(-1, 2)
         return Polygons(points, layout, self.unit), sampling
+
+    def finely_sampled(self) -> tuple["Polygons", Linear]:
+        """The same with short edges, even where the outlines are straight."""
+        each = -(-_FINE // max(self.layout.patches))
+        return self.sampled(None if self.layout.degree > 1 else each)
+
+    def picked(self, outline: int | None) -> tuple["Curves", Linear]:
+        """One outline by its place among them, or else all; and the map that gives it."""
+        if outline is None:
+            return self, identity
+        layout = self.layout
+        if outline >= len(layout.ids):
+            raise BieError(
+                f"There is no outline {outline}. They go from 0 to {len(layout.ids) - 1}."
+            )
+        first, stop = layout.offsets[outline : outline + 2].tolist()
+        own = Layout((layout.patches[outline],), (layout.ids[outline],), layout.degree)
+        picking = matrix(
+            lambda: sparse.eye_array(2 * (stop - first), self.data.size, k=2 * first).tocsr()
+        )
+        return Curves(self.data[first:stop], own, self.unit), picking
 
     @property
     def polygons(self) -> "Polygons":
@@ -135,8 +159,7 @@ class Traced(Polygons):
 def _sampling(layout: Layout, samples: int | None) -> tuple[Layout, Linear]:
     patches = np.array(layout.patches)
     if samples is None and layout.degree > 1:
-        # Chords then cut under 0.01% from the area of a circle.
-        each = np.maximum(4, -(-256 // patches))
+        each = np.maximum(4, -(-_FINE // patches))
     else:
         each = np.full(len(patches), samples or 1)
     if patches @ each > MAX_VERTICES:

@@ -69,6 +69,14 @@ class Line(NamedTuple):
     style: Literal["solid", "dashed", "faint", "dots"] = "solid"
 
 
+def histogram(label: str, values: Array) -> Line:
+    """Steps with an area of one."""
+    heights, edges = np.histogram(
+        values, min(int(2 * values.size ** (1 / 3)) + 2, 40), density=True
+    )
+    return Line(label, np.repeat(edges, 2), np.r_[0, np.repeat(heights, 2), 0])
+
+
 @dataclass(frozen=True, eq=False)
 class Plot:
     title: str

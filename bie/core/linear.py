@@ -45,8 +45,8 @@ class Linear:
         return self._push(batch if self.takes_sparse else dense(batch))
 
     def then(self, outer: "Linear") -> "Linear":
-        if outer is identity:
-            return self
+        if identity in (self, outer):
+            return outer if self is identity else self
         is_sketched = self.sketch or outer.sketch
         return Linear(
             lambda batch: outer.push(self.push(batch)),

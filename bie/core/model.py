@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
+import numpy as np
+
 from bie.core.cost import Cost
 from bie.core.curves import Curves
 from bie.core.image import Grid
@@ -52,6 +54,7 @@ class Variable:
     """For control points, how many each outline is to have. None leaves it to the fit."""
     fitted: bool = False
     """Whether `start` came from an earlier fit."""
+    unit: str = ""
 
     @property
     def has_marked_corners(self) -> bool:
@@ -105,6 +108,12 @@ class Evaluation(Protocol):
     ) -> list[Array]:
         """A term's curvature applied to each row of `tangents`, without forming it."""
 
+    def rooted(self, term: str, tangents: Mapping[Ref, Matrix]) -> Array | None:
+        """For a likelihood: how each row of `tangents` changes its prediction, over its noise."""
+
+    def random_pulls(self, refs: Sequence[Ref], random: np.random.Generator) -> list[Array]:
+        """A random gradient whose covariance is the whole curvature."""
+
 
 class Model(Protocol):
     """The graph upstream of a solver, as a function of what it may vary."""
@@ -147,6 +156,10 @@ class Step:
     """The energy of each likelihood and prior, by node."""
     note: str = ""
     """How far an analysis has come."""
+
+
+class Stopped(Exception):
+    """Raised in a solver, where it yielded, when the user stops it. It may return what it has."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -39,7 +39,7 @@ class Node:
             name: field
             for base in reversed(cls.__mro__)
             for name, field in vars(base).items()
-            if isinstance(field, Field)
+            if isinstance(field, Field) and getattr(cls, name) is not None
         }
         cls.settings = {n: field for n, field in cls.fields.items() if isinstance(field, Setting)}
         cls.ports = {
@@ -88,3 +88,13 @@ class Solver(Node):
     def __init__(self, *in_order: Any, vary: Sequence[Node | Handle] = (), **by_name: Any) -> None:
         super().__init__(*in_order, **by_name)
         self.vary = [vary] if isinstance(vary, Node | Handle) else list(vary)
+
+
+class Analysis(Solver):
+    """A solver that studies a finished fit, and changes nothing. `solve` takes a `Study`.
+
+    What is wired to its right side was held in the fit, but counts as uncertain here.
+    """
+
+    cost = after = None
+    fit = Input(Fit, doc="The solver whose answer to study.")

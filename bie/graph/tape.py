@@ -39,6 +39,10 @@ class Tape:
         return self._slots[node]
 
     @property
+    def output(self) -> Any:
+        return self._slots[self._output]
+
+    @property
     def cost(self) -> Cost:
         cost: Cost = self._slots[self._output]
         return cost
@@ -100,6 +104,21 @@ class Tape:
                 _accumulate(seeds, root, dense(image), refs)
         pulled = _backward(records, seeds, refs)
         return [weight * pulled[ref] for ref in refs]
+
+    def rooted(self, term: str, tangents: Mapping[Ref, Matrix]) -> Array | None:
+        record, weight = self._terms[term]
+        image = _apply(record.roots[0], _forward(self._feeding([term]), tangents))
+        return None if image is None else np.sqrt(weight) * dense(image)
+
+    def random_pulls(self, refs: Sequence[Ref], random: np.random.Generator) -> list[Array]:
+        seeds: dict[Slot, Array] = {r: np.zeros((1, flatten(self._slots[r]).size)) for r in refs}
+        for record, weight in self._terms.values():
+            for root in filter(None, record.roots):
+                slot, linear = root[0]
+                shape = linear.push(np.ones((1, flatten(self._slots[slot]).size))).shape
+                _accumulate(seeds, root, np.sqrt(weight) * random.standard_normal(shape), refs)
+        pulled = _backward(self._feeding(list(self._terms)), seeds, refs)
+        return [pulled[ref][0] for ref in refs]
 
     def _curvature_in_chunks(
         self, term: str, directions: Mapping[Ref, Matrix], chunk: int

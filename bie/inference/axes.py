@@ -1,5 +1,6 @@
 """The coordinates in which each kind of variable is stepped."""
 
+from math import sqrt
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,18 @@ class Axes:
         new = np.clip(self.at + step, self.lower, self.upper)
         return unflatten(self.value, new), new - self.at
 
+    def displaced(self, step: Array) -> Any:
+        """The value after all of `step`, with nothing to hold it back."""
+        return unflatten(self.value, flatten(self.value) + self.rows.T @ step)
+
+    def pulled(self, gradient: Array, value: Any) -> Array:
+        """A gradient by the variable where it has `value`, in these coordinates."""
+        return np.asarray(self.rows @ gradient.ravel())
+
+    def limits(self) -> tuple[Array, Array]:
+        """The variable's own bounds, as steps."""
+        return self.lower - self.at, self.upper - self.at
+
 
 class WidthAxis(Axes):
     """A width is stepped in its square, by which the slope does not vanish at zero."""
@@ -52,6 +65,7 @@ class WidthAxis(Axes):
         scale = point.posterior.magnification if variable.role == "blur" else is_length
         least = 0.01 * scale * point.posterior.pixel if is_length else 0.1 * self.value
         self.lower = min(max(self.lower, least), self.upper)
+        self._greatest = self.upper
         self.upper = min(self.upper, max(2 * self.value, point.resolution * scale, self.lower))
         self.rows = np.array([[0.5 / max(self.value, self.lower)]])
 
@@ -61,6 +75,15 @@ class WidthAxis(Axes):
     def moved(self, step: Array) -> tuple[Any, Array]:
         new = np.clip(np.sqrt(np.maximum(self.at**2 + step, 0)), self.lower, self.upper)
         return float(new[0]), new**2 - self.at**2
+
+    def displaced(self, step: Array) -> Any:
+        return sqrt(max(self.value**2 + step[0], self.lower**2))
+
+    def pulled(self, gradient: Array, value: Any) -> Array:
+        return np.asarray(gradient.ravel() * 0.5 / max(value, self.lower))
+
+    def limits(self) -> tuple[Array, Array]:
+        return self.lower**2 - self.at**2, self._greatest**2 - self.at**2
 
 
 class PointAxes(Axes):
@@ -73,10 +96,10 @@ class PointAxes(Axes):
         # to sharpen itself with zigzags.
         slides = np.arange(len(self.points)) >= np.count_nonzero(~self.value.lock_mask)
         self.drag = (0.1 + slides) if point.scale.smoothing else 0.05 * slides
-        self._own = self.rows
+        self._own, self.slides = self.rows, slides
         if point.posterior.is_projection:
             kept, self.rows = symmetric.tied(self.value, self.rows, self.points, slides)
-            self._own, self.points = self._own[kept], self.points[kept]
+            self._own, self.points, self.slides = self._own[kept], self.points[kept], slides[kept]
             # Or what lies beyond the frame would use up every step's reach.
             self.drag = self.drag[kept] + 0.003
         self.reach = 2 * point.resolution or 0.1 * float(np.ptp(self.value.data, axis=0).max())
@@ -94,6 +117,9 @@ class PointAxes(Axes):
         shift *= layout.per_point(self.reach / np.maximum(furthest, self.reach))[:, None]
         new = self.value.stepped(shift)
         return new, self._own @ (new.data - self.value.data).ravel()
+
+    def limits(self) -> tuple[Array, Array]:
+        return np.full(len(self.points), -np.inf), np.full(len(self.points), np.inf)
 
 
 def axes_of(variable: Variable, point: Point) -> Axes:

@@ -45,6 +45,12 @@ class Evidence:
         """The fraction of each coordinate that the data decide."""
         return np.clip(1 - sum(self.prior_shares.values(), np.zeros(self.chart.size)), 0, 1)
 
+    @property
+    def freedoms(self) -> float:
+        """How many numbers the data determine."""
+        decided = sum(float(shares.sum()) for shares in self.prior_shares.values())
+        return max(self.chart.size - decided, 0.0)
+
     def better_weights(self, weights: Sequence[Variable]) -> Values:
         """One of MacKay's fixed-point steps: measured freedoms over their roughness."""
         better = {}

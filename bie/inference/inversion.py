@@ -1,7 +1,9 @@
 """The most probable image under a Gaussian-process prior that the data choose."""
 
 from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +12,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from bie.core.errors import BieError
 from bie.core.image import Image
 from bie.core.linear import dense
-from bie.core.model import FULL_SCALE, Fit, Model, Step
+from bie.core.model import FULL_SCALE, Fit, Model, Ref, Step
 from bie.inference.posterior import Point, Posterior
 from bie.numerics import pixels
 from bie.numerics.arrays import Array, Matrix
@@ -22,13 +24,32 @@ _SETTLED = 0.02
 _SPRING = 3.0
 
 
+class Process(NamedTuple):
+    """The prior that was chosen: the image is factor · prior.image(coordinates)."""
+
+    ref: Ref
+    prior: Prior
+    factor: Array
+    coordinates: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Inverted(Fit):
+    process: Process | None = field(default=None, metadata={"stored": False})
+
+
 def invert(model: Model, length: float | None) -> Generator[Step, None, Fit]:
     inversion = _Inversion(model, length)
     for is_settled in inversion.run():
         yield (step := inversion.point.step())
         if is_settled:
-            return Fit(step, True, "Converged: further steps would be far smaller than the noise.")
-    return Fit(step, False, "Not converged. The measurement may be too far from linear.")
+            break
+    reason = (
+        "Converged: further steps would be far smaller than the noise."
+        if is_settled
+        else "Not converged. The measurement may be too far from linear."
+    )
+    return Inverted(step, is_settled, reason, process=inversion.process())
 
 
 class _Inversion:
@@ -100,12 +121,16 @@ class _Inversion:
             if is_settled:
                 break
         factor, bounds = envelope(self.image), (self.variable.lower, self.variable.upper)
+        self._chosen = prior, factor
         self.coordinates = prior.estimate(self.image @ self.family.curvature / factor)
         for _ in range(_ROUNDS):
             if self._move_to(self._solved(prior, factor, self._slope(), bounds)) < self.enough:
                 self._move_to(np.clip(self.image, *bounds))
                 yield True
             yield False
+
+    def process(self) -> Process:
+        return Process(self.ref, *self._chosen, self.coordinates)
 
     def _solved(
         self,

@@ -1,6 +1,8 @@
 """The built-in nodes. In a script: `from bie import nodes as n`."""
 
 from bie.nodes.abel import Abel, SolidAbel
+from bie.nodes.amounts import Mass, MeanDensity
+from bie.nodes.analyses import MCMC, Compare, Laplace, LCurve, Probe, RefitCheck
 from bie.nodes.arithmetic import Add, Function, Multiply, Rescale
 from bie.nodes.axes import Asymmetry, Axis, Beam, Halves
 from bie.nodes.blurs import GaussianSum, KernelBlur, Scatter, SourceBlur
@@ -8,6 +10,7 @@ from bie.nodes.calibration import FlatField, Noise
 from bie.nodes.costs import CostNode, Sum
 from bie.nodes.data import LoadImage, Parameter, PixelGrid, Simulate, StartOutline
 from bie.nodes.density import Levels, PixelImage, Regions, SmoothField
+from bie.nodes.dimensions import Centroid, Diameter, Roundness, WallThickness
 from bie.nodes.image_priors import SmoothnessPrior, TotalVariationPrior
 from bie.nodes.imaging import Blur, Rasterize
 from bie.nodes.likelihoods import GaussianLikelihood, PoissonLikelihood, RobustLikelihood
@@ -54,6 +57,7 @@ from bie.nodes.transforms import (
 from bie.nodes.veil import Veil
 
 __all__ = [
+    "MCMC",
     "Abel",
     "Add",
     "Area",
@@ -68,16 +72,19 @@ __all__ = [
     "Bin",
     "BlankScan",
     "Blur",
+    "Centroid",
     "Circle",
     "ClipToFrame",
     "Collimator",
     "Combine",
+    "Compare",
     "CostNode",
     "CurvaturePrior",
     "DensityField",
     "DensityMap",
     "Detector",
     "DetectorBlur",
+    "Diameter",
     "Distance",
     "DistancePrior",
     "Ellipse",
@@ -91,6 +98,8 @@ __all__ = [
     "Inversion",
     "KernelBlur",
     "KinkyPrior",
+    "LCurve",
+    "Laplace",
     "LengthPrior",
     "Levels",
     "LoadImage",
@@ -99,6 +108,8 @@ __all__ = [
     "Mask",
     "MaskOthers",
     "MaskSpots",
+    "Mass",
+    "MeanDensity",
     "Mirror",
     "Multiply",
     "Noise",
@@ -111,18 +122,21 @@ __all__ = [
     "Place",
     "PoissonLikelihood",
     "Polygon",
+    "Probe",
     "ProjectImage",
     "ProjectOutlines",
     "RadialProfile",
     "Rasterize",
     "Rectangle",
     "Refine",
+    "RefitCheck",
     "Regions",
     "Register",
     "Resample",
     "Rescale",
     "RobustLikelihood",
     "RoundPrior",
+    "Roundness",
     "SaveSlice",
     "Scan",
     "ScanNoise",
@@ -144,5 +158,6 @@ __all__ = [
     "TurningPrior",
     "Veil",
     "Volume",
+    "WallThickness",
     "Warp",
 ]

@@ -143,7 +143,13 @@ class RobustLikelihood(Likelihood, id="likelihood.robust", symbol="Φ"):
         trust = weights * (nu + 1) / (nu + squares)
         count, trusted = int(np.count_nonzero(weights)), float(np.sum(trust * squares))
         per_pixel = log(nu * pi * variance) / 2 + lgamma(nu / 2) - lgamma((nu + 1) / 2)
-        comparison = Comparison(data, prediction, lambda: sigma, trusted * misfit, count, misfit)
+
+        def drawn(random: np.random.Generator) -> Array:
+            return prediction.data + sigma * random.standard_t(nu, data.grid.shape)
+
+        comparison = Comparison(
+            data, prediction, lambda: sigma, trusted * misfit, count, misfit, trust, drawn
+        )
         energy = _finite((nu + 1) / 2 * float(np.sum(weights * np.log1p(squares / nu))))
         result = Linearized(
             Cost(energy, count * per_pixel, (comparison,)),
@@ -191,7 +197,13 @@ class PoissonLikelihood(Likelihood, id="likelihood.poisson", symbol="Φ"):
         chi2 = float(
             np.sum(weights * (counts - mean) ** 2 / np.maximum(mean, 0.1 / np.maximum(weights, 1)))
         )
-        comparison = Comparison(data, prediction, lambda: gain * np.sqrt(mean), chi2, count, misfit)
+
+        def drawn(random: np.random.Generator) -> Array:
+            return random.normal(gain * random.poisson(np.maximum(raw - shift, 0)), read_noise)
+
+        comparison = Comparison(
+            data, prediction, lambda: gain * np.sqrt(mean), chi2, count, misfit, drawn=drawn
+        )
         curvature = np.where(below < 0, stiffness, 1 / mean)
         measured = int(np.count_nonzero(weights))
         result = Linearized(

@@ -4,23 +4,32 @@ import numpy as np
 
 from bie.core.curves import Curves
 from bie.core.errors import BieError
-from bie.core.fields import Choice, Input
+from bie.core.fields import Choice, Count, Input
 from bie.core.linear import Linear, Linearized, matrix, row
 from bie.core.node import Node
 from bie.core.values import Quantity
-from bie.numerics import bezier, polygon
+from bie.numerics import bezier, gauges, polygon
 from bie.numerics.arrays import Array
 
 
-class Area(Node, id="measure.area"):
-    """The area inside the outlines, net of holes."""
-
+class OutlineMeasure(Node):
     curves = Input(Curves, doc="The outlines.")
-    nested = Choice("holes", "regions", doc="With regions, it is the outermost outlines' area.")
     output = Quantity
 
+
+def outline_setting(doc: str = "Only this outline, counting from 0 as outlines.csv does.") -> Count:
+    return Count(min=0, doc=doc)
+
+
+class Area(OutlineMeasure, id="measure.area"):
+    """The area inside the outlines, net of holes."""
+
+    nested = Choice("holes", "regions", doc="With regions, it is the outermost outlines' area.")
+    outline = outline_setting()
+
     @staticmethod
-    def evaluate(curves: Curves, nested: str) -> Linearized[Quantity]:
+    def evaluate(curves: Curves, nested: str, outline: int | None = None) -> Linearized[Quantity]:
+        curves, picking = curves.picked(outline)
         layout, polygons = curves.layout, curves.polygons
         counted = polygons.orientations
         if nested == "regions":
@@ -29,47 +38,42 @@ class Area(Node, id="measure.area"):
         gradient = bezier.area_gradient(points, layout.degree, np.array(layout.patches))
         gradient *= layout.per_point(counted)[:, None]
         area = Quantity(np.sum(gradient * points) / 2, curves.unit and f"{curves.unit}²")
-        return Linearized(area, curves=row(lambda: gradient))
+        return Linearized(area, curves=picking.then(row(lambda: gradient)))
 
 
-class Volume(Node, id="measure.volume"):
+class Volume(OutlineMeasure, id="measure.volume"):
     """The volume swept by the outlines, net of holes, as they turn about x = 0.
 
     They must lie right of that axis, as a Half Section does.
     """
 
-    curves = Input(Curves, doc="The outlines.")
-    output = Quantity
-
     @staticmethod
     def evaluate(curves: Curves) -> Linearized[Quantity]:
         polygons, sampling = curves.sampled()
-        (r, z), (before, after) = polygons.data.T, polygons.layout.neighbours
-        if r.min() < -0.01 * r.max():
+        points, layout = polygons.data, polygons.layout
+        if points[:, 0].min() < -0.01 * points[:, 0].max():
             raise BieError("The outlines cross the axis. Take their Half Section first.")
-        sign = polygons.layout.per_point(polygons.orientations) * np.pi / 3
-        squares, rises = r * r + r * r[after] + r[after] ** 2, z[after] - z
-        by_r = (2 * r + r[after]) * rises + (2 * r + r[before]) * rises[before]
-        gradient = sign[:, None] * np.column_stack([by_r, squares[before] - squares])
-        volume = Quantity(np.sum(sign * squares * rises), curves.unit and f"{curves.unit}³")
+        turns = 2 * np.pi * layout.per_point(polygons.orientations)
+        swept, gradient = gauges.first_moment(points, *layout.neighbours, turns)
+        volume = Quantity(swept, curves.unit and f"{curves.unit}³")
         return Linearized(volume, curves=sampling.then(row(lambda: gradient)))
 
 
-class Perimeter(Node, id="measure.perimeter"):
+class Perimeter(OutlineMeasure, id="measure.perimeter"):
     """The length of all the outlines."""
 
-    curves = Input(Curves, doc="The outlines.")
-    output = Quantity
+    outline = outline_setting()
 
     @staticmethod
-    def evaluate(curves: Curves) -> Linearized[Quantity]:
-        polygons, sampling = curves.sampled()
+    def evaluate(curves: Curves, outline: int | None = None) -> Linearized[Quantity]:
+        chosen, picking = curves.picked(outline)
+        polygons, sampling = chosen.sampled()
         before, after = polygons.layout.neighbours
         lengths = polygons.edge_lengths
         tangents = (polygons.data[after] - polygons.data) / (lengths[:, None] + 1e-100)
         return Linearized(
             Quantity(lengths.sum(), curves.unit),
-            curves=sampling.then(row(lambda: tangents[before] - tangents)),
+            curves=picking.then(sampling).then(row(lambda: tangents[before] - tangents)),
         )
 
 
@@ -83,12 +87,10 @@ def distances(curves: Curves, reference: Curves) -> tuple[Array, Linear]:
     return scale * gaps, sampling.then(slopes)
 
 
-class Distance(Node, id="measure.distance"):
+class Distance(OutlineMeasure, id="measure.distance"):
     """The RMS distance of outlines from a reference, such as the truth of a simulation."""
 
-    curves = Input(Curves, doc="The outlines.")
     reference = Input(Curves, gradient=False, doc="The outlines to compare with.")
-    output = Quantity
 
     @staticmethod
     def evaluate(curves: Curves, reference: Curves) -> Linearized[Quantity]:

@@ -4,18 +4,20 @@ from dataclasses import replace
 from math import ceil
 
 import numpy as np
+from scipy import sparse
 
 from bie.core.curves import Layout, Polygons
 from bie.core.display import Exhibit, Line, Panel, Picture, Plot
 from bie.core.errors import BieError
 from bie.core.fields import Input, Number
 from bie.core.image import Grid, Image
-from bie.core.linear import Linearized, matrix
+from bie.core.linear import Linear, Linearized, diagonal, each_image, matrix
 from bie.core.node import Node
 from bie.core.view import Axis, Beam, View
 from bie.io.images import tiff_bytes
 from bie.nodes.imaging import drawn
 from bie.numerics import clipping
+from bie.numerics.arrays import Array
 from bie.numerics.field import interpolation
 
 _BEYOND = 0.3
@@ -93,27 +95,41 @@ class Section(Image, Exhibit):
 class DensityMap(Viewed, id="radiography.map"):
     """A density on the grid of Section Grid, and zero outside any outlines: `density.tif`."""
 
-    density = Input(Image, gradient=False, doc="By radius and height.")
-    polygons = Input(Polygons, gradient=False, optional=True, doc="The solid that it fills.")
+    density = Input(Image, doc="By radius and height.")
+    polygons = Input(Polygons, optional=True, doc="The solid that it fills.")
     output = Section
 
     @staticmethod
     def evaluate(
         axis: Axis, beam: Beam | None, density: Image, polygons: Polygons | None
-    ) -> Section:
+    ) -> Linearized[Section]:
         grid, own = View(axis, beam).section(), density.grid
         (x, y), (left, top) = grid.coordinates(), own.from_pixels(np.full(2, 0.5))
         down = interpolation((top - y[:, 0]) / own.spacing[1], own.shape[0])
         across = interpolation((x[0] - left) / own.spacing[0], own.shape[1])
-        values = down @ (density.data @ across.T)
+        values, partials = down @ (density.data @ across.T), {}
         if polygons is None:
-            return Section(values * (x <= own.bounds[1]), grid)
-        # The first column straddles the axis, and only its right half counts.
-        halves = Grid(
-            (grid.shape[0], 1),
-            (grid.spacing[0] / 2, grid.spacing[1]),
-            centre=(grid.spacing[0] / 4, grid.centre[1]),
+            coverage = np.broadcast_to(1.0 * (x <= own.bounds[1]), grid.shape)
+        else:
+            coverage, by_polygons = _half_coverage(polygons, grid)
+            partials["polygons"] = by_polygons.then(diagonal(lambda: values))
+        partials["density"] = each_image(
+            (-1,),
+            lambda flat: coverage * (down @ (flat.reshape(own.shape) @ across.T)),
+            lambda flat: down.T @ (coverage * flat.reshape(grid.shape)) @ across,
         )
-        coverage = drawn(polygons, 1.0, grid, 0)[0]
-        coverage[:, :1] = drawn(polygons, 1.0, halves, 0)[0]
-        return Section(values * np.clip(coverage.round(12), 0, 1), grid)
+        return Linearized(Section(values * coverage, grid), **partials)
+
+
+def _half_coverage(polygons: Polygons, grid: Grid) -> tuple[Array, Linear]:
+    """The first column straddles the axis, and only its right half counts."""
+    (rows, columns), (dx, dy) = grid.shape, grid.spacing
+    halves = Grid((rows, 1), (dx / 2, dy), centre=(dx / 4, grid.centre[1]))
+    (coverage, by_rest, _), (first, by_first, _) = (
+        drawn(polygons, 1.0, g, 0) for g in (grid, halves)
+    )
+    coverage[:, :1] = first
+    others = diagonal(lambda: np.tile(1.0 * (np.arange(columns) > 0), rows))
+    placing = matrix(lambda: sparse.kron(sparse.eye_array(rows), np.eye(columns, 1), format="csr"))
+    slopes = by_rest["polygons"].then(others).plus(by_first["polygons"].then(placing))
+    return np.clip(coverage.round(12), 0, 1), slopes

@@ -121,6 +121,17 @@ class Prior:
         """The most probable coordinates."""
         return self.transposed(pull) / (1 + self.stiffness)
 
+    def variances(self, factor: Array) -> Array:
+        """Of each pixel given the data, under a `factor` on the prior that changes only slowly."""
+        levels = np.geomspace(factor.min(), 1.001 * factor.max(), 8)
+        profiles = np.zeros((len(levels), self._shape[1]))
+        for cosines, modes, variance in self.bands:
+            before = variance * levels[:, None] ** 2
+            after = before / (1 + before * modes.stiffness)
+            profiles += after @ modes.shapes.T**2 * (cosines.stop - cosines.start) / self._shape[0]
+        columns = [np.interp(own, levels, at) for own, at in zip(factor.T, profiles.T, strict=True)]
+        return np.transpose(columns)
+
 
 def envelope(image: Array) -> Array:
     """A factor on a prior that is alike everywhere, from where its estimate is large."""

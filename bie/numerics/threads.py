@@ -4,8 +4,10 @@ Plain threads, since numba's own parallel loops can abort when two threads enter
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from itertools import pairwise
 from typing import TypeVar
@@ -16,6 +18,17 @@ T = TypeVar("T")
 _LEAST_WORK = 600_000
 """Multiplications, below which waking a thread costs more than it saves."""
 _THREADS = min(int(numba.config.NUMBA_NUM_THREADS), 8)
+_most = ContextVar("threads", default=_THREADS)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Keep kernels to the calling thread. Sums then round alike on any number of cores."""
+    token = _most.set(1)
+    try:
+        yield
+    finally:
+        _most.reset(token)
 
 
 @cache
@@ -26,7 +39,7 @@ def _pool(process: int) -> ThreadPoolExecutor:
 
 def in_bands(run: Callable[[int, int], T], rows: int, work: int) -> list[T]:
     """Call `run(first, stop)` on bands that together cover `rows`."""
-    bands = max(1, min(_THREADS, work // _LEAST_WORK))
+    bands = max(1, min(_most.get(), work // _LEAST_WORK))
     *others, own = pairwise(rows * k // bands for k in range(bands + 1))
     pending = [_pool(os.getpid()).submit(run, *band) for band in others]
     last = run(*own)

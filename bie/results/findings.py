@@ -1,6 +1,7 @@
 """Which of a graph's values are its findings. The rules hold for any graph, template or not."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from bie.core.array_settings import OutlineNumbers
 from bie.core.cost import Comparison, Cost
@@ -8,15 +9,27 @@ from bie.core.curves import Curves
 from bie.core.display import Exhibit
 from bie.core.errors import NodeError
 from bie.core.fields import Param, Shared
+from bie.core.model import Fit
+from bie.core.node import Analysis
 from bie.core.values import Quantity
 from bie.graph.document import Graph, gradient_sources, live_sources, own_sources
 from bie.graph.placeholder import Placeholder
 from bie.graph.scheduler import NotReady, Scheduler
 from bie.numerics.arrays import Array
+from bie.results import errors
 
 
 def giving(graph: Graph, kind: type, among: Iterable[str]) -> list[str]:
     return [name for name in among if issubclass(graph[name].kind.output, kind)]
+
+
+def optimizers(graph: Graph) -> list[str]:
+    """The solvers that fit, as against those that study a fit."""
+    return [name for name in graph.solvers() if not issubclass(graph[name].kind, Analysis)]
+
+
+def last_fit(graph: Graph, fits: Mapping[str, Fit]) -> Fit | None:
+    return next((fits[name] for name in optimizers(graph)[::-1] if name in fits), None)
 
 
 def ends(graph: Graph) -> list[str]:
@@ -72,13 +85,26 @@ def outlines(scheduler: Scheduler) -> list[Array]:
     return [loop for name in names for loop in scheduler.value(name).polygons.loops()]
 
 
+def with_error(scheduler: Scheduler, name: str, setting: str | None = None) -> Any:
+    """A node's value or one of its settings: as a `Quantity` if it has an error bar."""
+    value, settings = scheduler.computed(name)
+    if setting is None:
+        return errors.attached(
+            value, errors.estimate(scheduler, name) if isinstance(value, float) else None
+        )
+    return errors.attached(settings[setting], errors.estimate(scheduler, name, setting))
+
+
 def quantities(scheduler: Scheduler) -> dict[str, float]:
     graph = scheduler.graph
     nodes = in_use(graph)
-    found = {name: scheduler.value(name) for name in giving(graph, Quantity, nodes)}
+    found = {name: with_error(scheduler, name) for name in giving(graph, Quantity, nodes)}
     own = graph.upstream(ends(graph), own_sources)
     for name in giving(graph, Exhibit, own):
         found |= {f"{name}.{k}": number for k, number in scheduler.value(name).quantities().items()}
+    for name, uncertainty in errors.uncertainties(scheduler).items():
+        if uncertainty.probability is not None:
+            found[f"{name}.probability"] = uncertainty.probability
     length = next((each.data.grid.unit for each in comparisons(scheduler)), "")
     for name in own:
         for key, value in scheduler.computed(name).settings.items():
@@ -89,10 +115,14 @@ def quantities(scheduler: Scheduler) -> dict[str, float]:
                 # A blur and a Parameter are their nodes' one number, so go by the node's name.
                 is_sole = setting.role == "blur" or isinstance(setting, Shared)
                 unit = {"length": length, "degrees": "°"}.get(setting.unit, "")
-                found[name if is_sole else f"{name}.{key}"] = Quantity(value, unit)
+                error = errors.estimate(scheduler, name, key)
+                found[name if is_sole else f"{name}.{key}"] = errors.attached(
+                    Quantity(value, unit), error
+                )
             elif isinstance(value, OutlineNumbers) and key in scheduler.fitted(name):
-                levels, ids = value.as_dict(), scheduler.arguments(name)["polygons"].layout.ids
-                found |= {f"{name}.{key}.{k}": levels[id] for k, id in enumerate(ids)}
+                for k, id in enumerate(scheduler.arguments(name)["polygons"].layout.ids):
+                    error = errors.estimate(scheduler, name, key, value.ids.index(id))
+                    found[f"{name}.{key}.{k}"] = errors.attached(value.as_dict()[id], error)
     return found
 
 

@@ -1,0 +1,96 @@
+"""The Gaussian that stands for a posterior near its peak."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import linalg
+from scipy.sparse.linalg import LinearOperator, cg
+
+from bie.core.errors import BieError
+from bie.inference.uncertainty.neighbourhood import Neighbourhood
+from bie.numerics.arrays import Array, Indices
+
+_LARGEST_FACTORED = 6000
+_TOLERANCE, _LOOSE_TOLERANCE = 1e-3, 0.03
+"""Of a solve's residual. A variance is then wrong by about the square."""
+_MOST_ITERATIONS = 2000
+_COSTLY = 500_000
+"""Pixels, above which the curvature is applied as seldom as will do."""
+
+
+class Gaussian:
+    """Its covariance is about R Rᵀ, where R whitens the approximate curvature, or its diagonal."""
+
+    def __init__(self, around: Neighbourhood) -> None:
+        self.around, self.size = around, around.size
+        curvature = around.approximate(_LARGEST_FACTORED)
+        if not np.isfinite(curvature).all():
+            raise BieError("The cost has no finite curvature at the fit.")
+        self.is_factored = curvature.ndim == 2
+        self._scale = (curvature.diagonal() if self.is_factored else curvature) ** -0.5
+        self._factor = _factored(curvature, self._scale) if self.is_factored else np.zeros((0, 0))
+        self.is_accurate = True
+        """Whether every solve so far has converged."""
+
+    def coloured(self, white: Array) -> Array:
+        """R applied to a vector, or to each row."""
+        return np.asarray(self._scale * self._divided(white, "T"))
+
+    def whitened(self, gradient: Array) -> Array:
+        """Rᵀ likewise."""
+        return self._divided(self._scale * gradient, "N")
+
+    def _divided(self, rows: Array, transposed: str) -> Array:
+        if not self.is_factored:
+            return rows
+        solved = linalg.solve_triangular(self._factor, rows.T, transposed, True, check_finite=False)
+        return np.asarray(solved.T)
+
+    def response(self, force: Array, is_exact: bool = True) -> Array:
+        """The covariance times a gradient: how far that force would move the fit."""
+        pull = self.whitened(force)
+        if is_exact or not self.is_factored:
+            pixels = sum(own.count for own in self.around.point.evaluation.cost.comparisons)
+            is_loose = self.is_factored and pixels > _COSTLY
+            system = LinearOperator((self.size,) * 2, self._whitened_times, dtype=float)
+            tolerance = _LOOSE_TOLERANCE if is_loose else _TOLERANCE
+            pull, failure = cg(system, pull, rtol=tolerance, maxiter=_MOST_ITERATIONS)
+            self.is_accurate &= not failure
+        return self.coloured(pull)
+
+    def _whitened_times(self, white: Array) -> Array:
+        return self.whitened(self.around.times(self.coloured(white)))
+
+    def draws(self, count: int) -> Iterator[Array]:
+        """Seeded steps with this covariance."""
+        random = np.random.default_rng(0)
+        if self.is_factored:
+            yield from self.coloured(random.standard_normal((count, self.size)))
+        else:
+            yield from (self.response(self.around.random_pull(random)) for _ in range(count))
+
+    def root_of(self, coordinates: Indices) -> Array:
+        """Steps in some coordinates alone, whose outer products sum to their covariance."""
+        units = np.zeros((len(coordinates), self.size))
+        units[np.arange(len(coordinates)), coordinates] = 1
+        steps = np.zeros_like(units)
+        steps[:, coordinates] = np.linalg.qr(self.whitened(units).T, "r")
+        return steps
+
+    def spreads(self, coordinates: Indices) -> Array:
+        """Roughly, their standard deviations."""
+        if not self.is_factored:
+            return np.asarray(self._scale[coordinates])
+        return np.asarray(np.linalg.norm(self.root_of(coordinates), axis=0)[coordinates])
+
+
+def _factored(curvature: Array, scale: Array) -> Array:
+    """Parts that come from different binnings may fall just short of being positive together."""
+    curvature *= scale
+    curvature *= scale[:, None]
+    for damping in 10.0 ** np.arange(-12, 1, 1.5):
+        try:
+            return np.asarray(linalg.cholesky(curvature, lower=True, check_finite=False))
+        except linalg.LinAlgError:
+            curvature.flat[:: len(scale) + 1] += damping
+    raise BieError("The cost has no minimum at the fit.")

@@ -1,0 +1,250 @@
+"""Error bars from the curvature of the cost at the fit."""
+
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from math import inf, sqrt
+
+import numpy as np
+
+from bie.core.controls import ControlPoints
+from bie.core.curves import Curves
+from bie.core.display import Exhibit
+from bie.core.errors import BieError
+from bie.core.image import Image
+from bie.core.model import Ref, Step
+from bie.core.study import Study
+from bie.core.uncertainty import Estimate, Uncertainty
+from bie.core.values import SIGMAS_OF_95, flatten
+from bie.inference.uncertainty import spreads
+from bie.inference.uncertainty.criticism import Critic
+from bie.inference.uncertainty.gaussian import Gaussian
+from bie.inference.uncertainty.marginal import digest, log_evidence
+from bie.inference.uncertainty.processes import neighbourhood_of
+from bie.numerics.arrays import Array
+
+_MOST_LISTED = 1000
+"""The most numbers in a setting for which each gets an error bar."""
+_MOST_EXACT = 1500
+"""The most coordinates whose covariance is worked out, and not sampled."""
+_DRAWS, _FEWEST_DRAWS, _PIXELS_DRAWN = 400, 24, 3e7
+_WORTH_SAYING = 1.15
+_PAIRS = 12
+"""Of opposite draws, at which a measure's bend is felt."""
+
+
+class Laplace:
+    """`run` fills in `estimates`, and the rest follows from there."""
+
+    def __init__(self, study: Study) -> None:
+        self.study, self.around = study, neighbourhood_of(study)
+        self.gaussian, self.critic = Gaussian(self.around), Critic(self.around)
+        self.measures = study.following(float)
+        self.estimates: dict[str, Estimate] = {}
+        self.gradients: dict[str, Array] = {}
+        self.responses: dict[str, Array] = {}
+        """How a unit force on each measure and lone number would move the coordinates."""
+        self._widenings: dict[Ref, float] = {}
+
+    def step(self, note: str) -> Step:
+        evaluations = self.around.point.posterior.evaluations
+        return replace(self.study.fit.last, evaluations=evaluations, note=note)
+
+    def require_asked(self) -> str:
+        if self.study.asked not in self.measures:
+            raise BieError("Wire 'quantity' to a measure or a Parameter that the fit changes.")
+        return self.study.asked
+
+    def run(self) -> Iterator[Step]:
+        values = self.around.point.values
+        for name in self.measures:
+            yield self.step(f"the error bar of {name}")
+            self.estimates[name] = self._measure(name)
+        for ref in self.around.refs:
+            if isinstance(values[ref], float):
+                yield self.step(f"the error bar of {ref}")
+                self.estimates[str(ref)] = self._number(ref)
+            elif self._is_listed(ref):
+                self.estimates |= self._numbers(ref)
+
+    def _is_listed(self, ref: Ref) -> bool:
+        value = self.around.point.values[ref]
+        return not isinstance(value, ControlPoints | Image) and value.data.size <= _MOST_LISTED
+
+    def forced(self, label: str, gradient: Array) -> tuple[float, float]:
+        """A standard deviation, and the widening that is in it."""
+        response = self.gaussian.response(gradient)
+        self.gradients[label], self.responses[label] = gradient, response
+        variance = float(gradient @ response)
+        if self._vague_share(response, variance) > 0.5:
+            return inf, 1.0
+        widening = self.critic.widening(response, variance)
+        return sqrt(max(variance, 0)) * widening, widening
+
+    def _vague_share(self, response: Array, variance: float) -> float:
+        return float(response**2 @ self.around.unfounded) / (variance or inf)
+
+    def gradient(self, name: str) -> Array:
+        refs, values = self.around.feeding(name), self.around.point.values
+        parts = self.study.read(name, values).gradient(refs)
+        return self.around.pulled(dict(zip(refs, parts, strict=True)), values)
+
+    def _measure(self, name: str) -> Estimate:
+        value = float(self.study.read(name, self.around.point.values).output)
+        sd, widening = self.forced(name, self.gradient(name))
+        sd = float(np.hypot(sd, self._bend(name, value, widening))) if sd < inf else sd
+        return Estimate(value, sd, value - SIGMAS_OF_95 * sd, value + SIGMAS_OF_95 * sd, widening)
+
+    def _bend(self, name: str, value: float, widening: float) -> float:
+        """The RMS error that the gradient misses. It is all of it for the roundness of a circle."""
+        if not self.gaussian.is_factored:
+            return 0.0
+        steps = widening * self._draws[:_PAIRS]
+        ends = spreads.measured(self.around, name, np.vstack([steps, -steps])).reshape(2, -1)
+        bends = ends.mean(axis=0) - value
+        return (
+            float(np.sqrt(np.mean(bends[np.isfinite(bends)] ** 2)))
+            if np.isfinite(bends).any()
+            else 0.0
+        )
+
+    def _number(self, ref: Ref) -> Estimate:
+        """It may be stepped in its square, so its interval is carried over end by end."""
+        unit = np.zeros(self.around.size)
+        unit[self.around.spans[ref]] = 1
+        (sd, widening), value = self.forced(str(ref), unit), self.around.point.values[ref]
+        if sd == inf:
+            return Estimate(value, inf, -inf, inf)
+        below, above, low, high = (
+            self.around.values(np.clip(unit * sd * reach, *bounds), [ref])[ref]
+            for bounds, sigmas in (((-inf, inf), 1), (self.around.limits, SIGMAS_OF_95))
+            for reach in (-sigmas, sigmas)
+        )
+        return Estimate(value, (above - below) / 2, low, high, widening)
+
+    def _numbers(self, ref: Ref) -> dict[str, Estimate]:
+        span, widening = self.around.spans[ref], self.widening([ref])
+        variances = np.sum(self.steps([ref])[:, span] ** 2, axis=0)
+        sds = np.where(
+            variances * self.around.unfounded[span] > 1e-3, inf, widening * variances**0.5
+        )
+        values = flatten(self.around.point.values[ref])
+        lower, upper = (values + own[span] for own in self.around.limits)
+        ends = (np.clip(values + way * SIGMAS_OF_95 * sds, lower, upper) for way in (-1, 1))
+        rows = np.column_stack([values, sds, *ends]).tolist()
+        return {f"{ref}.{k}": Estimate(a, b, c, d, widening) for k, (a, b, c, d) in enumerate(rows)}
+
+    def widening(self, refs: Sequence[Ref]) -> float:
+        """For what is typical of the largest of some variables: a random sum of its numbers."""
+        spans = self.around.spans
+        ref = max(refs, key=lambda own: spans[own].stop - spans[own].start)
+        if ref not in self._widenings:
+            force = np.zeros(self.around.size)
+            force[spans[ref]] = np.random.default_rng(0).choice([-1, 1], len(force[spans[ref]]))
+            response = self.gaussian.response(force, is_exact=False)
+            self._widenings[ref] = self.critic.widening(response, float(force @ response))
+        return self._widenings[ref]
+
+    @cached_property
+    def _draws(self) -> Array:
+        count = _DRAWS if self.gaussian.is_factored else _FEWEST_DRAWS
+        return np.array(list(self.gaussian.draws(count)))
+
+    def steps(self, refs: Sequence[Ref], most: int = _MOST_EXACT) -> Array:
+        """Rows whose outer products sum to the covariance of some variables, before widening."""
+        index = np.arange(self.around.size)
+        coordinates = np.concatenate([index[self.around.spans[ref]] for ref in refs])
+        if self.gaussian.is_factored and len(coordinates) <= most:
+            return self.gaussian.root_of(coordinates)
+        return np.asarray(self._draws[:most] / sqrt(len(self._draws[:most])))
+
+    def densities(self) -> list[str]:
+        """The images of the object: those for the results if there are any, else those varied."""
+        study, values = self.study, self.around.point.values
+        shown = [name for name in study.following(Exhibit) if name in study.following(Image)]
+        roles = {v.ref: v.role for v in study.variables}
+        varied = [
+            r for r in self.around.refs if roles[r] == "density" or isinstance(values[r], Image)
+        ]
+        return shown or [ref.node for ref in varied]
+
+    def image(self, name: str) -> Image:
+        refs, image = (
+            self.around.feeding(name),
+            self.study.read(name, self.around.point.values).output,
+        )
+        known = self.around.pixel_variances()
+        if known is not None:
+            tangent = {refs[0]: np.sqrt(known).reshape(1, -1)}
+            sd = self.study.read(name, self.around.point.values).push(tangent)
+        else:
+            most = int(np.clip(_PIXELS_DRAWN / image.data.size, _FEWEST_DRAWS, _MOST_EXACT))
+            sd = spreads.root_sum_of_squares(self.around, name, self.steps(refs, most))
+        return Image(self.widening(refs) * np.abs(sd).reshape(image.grid.shape), image.grid)
+
+    def undetermined(self) -> list[str]:
+        """The settings and measures that nothing holds."""
+        found = [label for label, own in self.estimates.items() if own.sd == inf]
+        for ref in self.around.refs:
+            if isinstance(self.around.point.values[ref], ControlPoints):
+                variances = np.sum(self.steps([ref]) ** 2, axis=0)
+                if count := np.count_nonzero(variances * self.around.unfounded > 0.1):
+                    found.append(f"{count} of {ref}")
+        return found
+
+    def uncertainty(self) -> Generator[Step, None, Uncertainty]:
+        """With every estimate, band and image."""
+        yield from self.run()
+        study, bands, images = self.study, {}, {}
+        for name in study.following(Curves):
+            refs = self.around.feeding(name)
+            bands[name] = spreads.bands(self.around, name, self.widening(refs) * self.steps(refs))
+        for name in self.densities():
+            yield self.step(f"the uncertainty of {name}")
+            images[name] = self.image(name)
+        labels = [label for label in self.responses if 0 < self.estimates[label].sd < inf]
+        covariance = [[self.gradients[a] @ self.responses[b] for a in labels] for b in labels]
+        total, occam = log_evidence(self.gaussian, self.critic.noises)
+        found = Uncertainty(
+            self.step(""),
+            self.gaussian.is_accurate,
+            "",
+            method="Laplace",
+            names=study.names,
+            estimates=self.estimates,
+            correlated=labels,
+            correlations=spreads.correlations(np.reshape(covariance, (len(labels),) * 2)),
+            bands=bands,
+            images=images,
+            undetermined=self.undetermined(),
+            criticisms=self.critic.criticisms(),
+            asked=study.asked,
+            log_evidence=total,
+            log_occam_factor=occam,
+            data=digest(self.critic.comparisons.values()),
+        )
+        how = "Error bars are from the cost's curvature."
+        if not found.converged:
+            how = "Error bars may be too small, as their solve did not converge. Add a prior."
+        return replace(found, stop_reason=verdict(how, found, study))
+
+
+def verdict(how: str, found: Uncertainty, study: Study) -> str:
+    """What a reader must know before trusting the error bars."""
+    sentences = [how]
+    if not study.fit.converged:
+        sentences.append("The fit had not converged, so they may mislead.")
+    if found.excess > _WORTH_SAYING:
+        sentences.append(
+            f"The residual is more than white noise, so they are widened up to {found.excess:.2g} "
+            "times."
+        )
+    for name, own in found.criticisms.items():
+        if own.noise > _WORTH_SAYING:
+            sentences.append(
+                f"They allow for a residual {own.noise:.2g} times the noise that {name} expects."
+            )
+    if names := found.undetermined:
+        more = f" and {len(names) - 4} more" * (len(names) > 4)
+        sentences.append(f"The data do not determine {', '.join(names[:4])}{more}.")
+    return " ".join(sentences)

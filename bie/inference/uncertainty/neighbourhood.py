@@ -1,0 +1,185 @@
+"""The posterior around a fit, in flat coordinates that are zero there and never change."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from math import inf
+
+import numpy as np
+from scipy import sparse
+
+from bie.core.errors import BieError
+from bie.core.linear import dense
+from bie.core.model import FULL_SCALE, Ref, Values
+from bie.core.study import Study
+from bie.inference.axes import Axes, PointAxes
+from bie.inference.chart import Chart
+from bie.inference.evidence import Evidence
+from bie.inference.posterior import Point, Posterior
+from bie.numerics import polygon
+from bie.numerics.arrays import Array, Mask, Matrix
+
+_LEAST_TURN = 0.35
+"""In radians. A point that turns its outline by less would slide along it and change nothing."""
+_VAGUE = 1e-11
+"""The precision of a number with no prior, as a share of how firmly the cost holds it alone."""
+
+
+class Neighbourhood:
+    """Every coordinate also has a Gaussian prior of precision `vague`, so that all is finite."""
+
+    def __init__(self, study: Study, point: Point | None = None) -> None:
+        self.study, fitted = study, {v.ref: v.start for v in study.variables}
+        self.point = point or Posterior(study).at(fitted, FULL_SCALE)
+        self.chart = Chart(self.point, [v for v in study.variables if v.role != "weight"])
+        self._arrange(self.chart.axes)
+
+    def _arrange(self, axes: Mapping[Ref, Axes]) -> None:
+        self.axes, self.refs = axes, list(axes)
+        self._kept = {ref: _matters(own) for ref, own in axes.items()}
+        ends = np.cumsum([0, *(own.sum() for own in self._kept.values())]).tolist()
+        self.spans = dict(zip(self.refs, map(slice, ends, ends[1:]), strict=True))
+        self.size: int = ends[-1]
+        if not self.size:
+            raise BieError("The fit has varied nothing.")
+
+    @cached_property
+    def _mask(self) -> Mask:
+        return np.concatenate(list(self._kept.values()))
+
+    def _whole(self, ref: Ref, steps: Array) -> Array:
+        """A variable's part of each step, in all its axes' coordinates."""
+        whole = np.zeros((*steps.shape[:-1], len(self._kept[ref])))
+        whole[..., self._kept[ref]] = steps[..., self.spans[ref]]
+        return whole
+
+    def feeding(self, node: str) -> list[Ref]:
+        return [ref for ref in self.study.feeding(node) if ref in self.axes]
+
+    def values(self, step: Array, refs: Iterable[Ref] | None = None) -> Values:
+        moved = {ref: self.axes[ref].displaced(self._whole(ref, step)) for ref in refs or self.refs}
+        return {**self.point.values, **moved}
+
+    def tangents(self, steps: Array, refs: Iterable[Ref] | None = None) -> dict[Ref, Matrix]:
+        """How each row of `steps` changes the variables, to first order."""
+        return {r: (self.axes[r].rows.T @ self._whole(r, steps).T).T for r in refs or self.refs}
+
+    def pulled(self, gradients: Mapping[Ref, Array], values: Values) -> Array:
+        """A gradient by some of the variables where they have `values`, in these coordinates."""
+        total = np.zeros(self.size)
+        for ref, own in gradients.items():
+            total[self.spans[ref]] = self.axes[ref].pulled(own, values[ref])[self._kept[ref]]
+        return total
+
+    @cached_property
+    def limits(self) -> tuple[Array, Array]:
+        lower, upper = map(
+            np.concatenate, zip(*(a.limits() for a in self.axes.values()), strict=True)
+        )
+        return lower[self._mask], upper[self._mask]
+
+    @cached_property
+    def vague(self) -> Array:
+        firmness, parts = self.chart.diagonal(list(self.chart.curvatures)), []
+        for ref, axes in self.axes.items():
+            own = firmness[self.chart.spans[ref]]
+            if isinstance(axes, PointAxes):
+                # An outline stays near the frame, and a corner does not slide past its neighbours.
+                parts.append(np.where(axes.slides, _gaps(axes), self.frame(axes)) ** -2.0)
+            else:
+                parts.append(
+                    _VAGUE * np.where(own > 0, own, np.maximum(np.abs(axes.at), 1) ** -2.0)
+                )
+        return np.asarray(np.concatenate(parts)[self._mask])
+
+    @cached_property
+    def unfounded(self) -> Array:
+        """The vague prior where it stands for no knowledge. An answer that rests on it is none."""
+        slides = [getattr(own, "slides", np.zeros(own.rows.shape[0])) for own in self.axes.values()]
+        return np.where(np.concatenate(slides)[self._mask], 0.0, self.vague)
+
+    def frame(self, axes: Axes) -> float:
+        """The size of what the data show, where the outlines are."""
+        posterior = self.point.posterior
+        if posterior.grid is None:
+            return 10 * float(np.ptp(np.asarray(axes.value)) or 1.0)
+        return posterior.pixel * (
+            posterior.grid.shape[1] if posterior.scan else max(posterior.grid.shape)
+        )
+
+    @property
+    def expected(self) -> Array | float:
+        """The centre of the vague prior."""
+        return 0.0
+
+    def energy(self, step: Array) -> tuple[float, Array, Point | None]:
+        """The cost and its gradient. It is infinite where a node cannot take the values."""
+        values, offset = self.values(step), step - self.expected
+        try:
+            point = self.point.posterior.at(values, FULL_SCALE)
+        except BieError:
+            return inf, np.zeros(self.size), None
+        parts = dict(zip(self.refs, point.evaluation.gradient(self.refs), strict=True))
+        pull = self.vague * offset
+        return point.cost + float(pull @ offset) / 2, self.pulled(parts, values) + pull, point
+
+    def curvature(self, terms: Sequence[str]) -> Matrix:
+        """Of some terms together. It is only approximate, and not for many pixels."""
+        own = [self.chart.curvatures[name] for name in terms]
+        total = sum(own[1:], own[0]) if own else sparse.csr_array((len(self._mask),) * 2)
+        return total if self._mask.all() else total[self._mask][:, self._mask]
+
+    @cached_property
+    def _priors(self) -> Matrix:
+        return self.curvature(self.chart.priors)
+
+    def times(self, step: Array) -> Array:
+        """The exact Gauss-Newton curvature, applied to a step."""
+        from_priors: Array = self.vague * step + self._priors @ step
+        return from_priors + self._times(self.chart.likelihoods, step)
+
+    def _times(self, terms: Sequence[str], step: Array) -> Array:
+        total, tangents = np.zeros(self.size), self.tangents(step[None])
+        for name in terms:
+            parts = self.point.evaluation.curvature_times(name, tangents, self.refs)
+            total += self.pulled(dict(zip(self.refs, parts, strict=True)), self.point.values)
+        return total
+
+    def approximate(self, largest: int) -> Array:
+        """The whole curvature of up to `largest` coordinates. For more, its diagonal."""
+        terms = list(self.chart.curvatures)
+        if self.chart.is_matrix_free or self.size > largest:
+            return np.asarray(self.chart.diagonal(terms)[self._mask] + self.vague)
+        whole = np.array(dense(self.curvature(terms)))
+        whole.flat[:: self.size + 1] += self.vague
+        return whole
+
+    def random_pull(self, random: np.random.Generator) -> Array:
+        """Its covariance is the curvature."""
+        parts = dict(
+            zip(self.refs, self.point.evaluation.random_pulls(self.refs, random), strict=True)
+        )
+        own = np.sqrt(self.vague) * random.standard_normal(self.size)
+        return np.asarray(self.pulled(parts, self.point.values) + own)
+
+    @property
+    def freedoms(self) -> float:
+        """About how many numbers the data determine."""
+        pixels = sum(own.count for own in self.point.evaluation.cost.comparisons)
+        return self.size / 2 if self.size < 0.01 * pixels else Evidence(self.chart).freedoms
+
+    def pixel_variances(self) -> Array | None:
+        """Those of an image that is varied, if they are known without sampling."""
+        return None
+
+
+def _matters(axes: Axes) -> Mask:
+    if not isinstance(axes, PointAxes):
+        return np.ones(axes.rows.shape[0], np.bool_)
+    points, (before, after) = polygon.as_complex(axes.value.data), axes.value.layout.neighbours
+    turns = np.abs(np.angle((points[after] - points) * (points - points[before]).conj()))
+    return np.asarray(~axes.slides | (turns[axes.points] > _LEAST_TURN))
+
+
+def _gaps(axes: PointAxes) -> Array:
+    points, (before, after) = axes.value.data, axes.value.layout.neighbours
+    return np.asarray(np.hypot(*(points[after] - points[before]).T)[axes.points] / 2 + 1e-100)

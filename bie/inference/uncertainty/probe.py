@@ -1,0 +1,184 @@
+"""The reliability probe of the original engine: pull on something, refit, and see what gives.
+
+Under a force f on a quantity, the fit moves by f times its covariance with that quantity.
+"""
+
+from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass, field
+from math import inf, sqrt
+
+import numpy as np
+
+from bie.core.curves import Curves
+from bie.core.display import Exhibit
+from bie.core.errors import BieError
+from bie.core.model import Fit, Step
+from bie.core.study import Study
+from bie.core.values import Quantity, flatten, summary
+from bie.inference.uncertainty import spreads
+from bie.inference.uncertainty.laplace import Laplace
+from bie.inference.uncertainty.nuts import Whitened
+from bie.numerics import polygon
+from bie.numerics.arrays import Array
+
+Gauge = Callable[[Array], tuple[float, Array]]
+"""A quantity and its gradient after a step."""
+_MOST_STEPS = 2000
+_FARTHEST_PULL = 30.0
+"""In standard deviations."""
+
+
+@dataclass(frozen=True, eq=False)
+class Probed(Fit, Exhibit):
+    sd: float = 0.0
+    unit: str = ""
+    correlations: Mapping[str, float] = field(default_factory=dict)
+    outlines: Mapping[str, Sequence[Sequence[Array]]] = field(default_factory=dict)
+    """For each outline node, its loops when pushed and when pulled."""
+
+    def quantities(self) -> dict[str, float]:
+        others = {f"correlation.{label}": own for label, own in self.correlations.items()}
+        return {"sd": Quantity(self.sd, self.unit), **others}
+
+
+@dataclass(frozen=True, eq=False)
+class Pull:
+    """An outline that has been pulled by hand."""
+
+    loops: Sequence[Array]
+    sd: float
+    sigmas: float
+    unit: str
+
+    def __str__(self) -> str:
+        sd = summary(Quantity(float(f"{self.sd:.2g}"), self.unit))
+        return f"The outline is known to ± {sd} here. You have pulled it {abs(self.sigmas):.1f} sd."
+
+
+class Probe:
+    def __init__(self, study: Study) -> None:
+        self.laplace = Laplace(study)
+        self.study, self.around = study, self.laplace.around
+        self._target, self.converged = Whitened(self.laplace.gaussian), True
+
+    def on_measure(self, name: str) -> Gauge:
+        refs = self.around.feeding(name)
+
+        def gauge(step: Array) -> tuple[float, Array]:
+            reading = self.study.read(name, values := self.around.values(step, refs))
+            parts = dict(zip(refs, reading.gradient(refs), strict=True))
+            return float(reading.output), self.around.pulled(parts, values)
+
+        return gauge
+
+    def on_outline(self, name: str, near: Array) -> tuple[Gauge, Array]:
+        """How far out the nearest point of the outline moves, to first order; and its normal."""
+        reading, refs = self.study.read(name, self.around.point.values), self.around.feeding(name)
+        polygons, sampling, normals = spreads.with_normals(reading.output)
+        nearest = np.argmin(np.abs(polygon.as_complex(polygons.data - near)))
+        picked = np.where(np.arange(len(normals))[:, None] == nearest, normals, 0.0)
+        parts = reading.pull(sampling.pull(picked.reshape(1, -1)), refs)
+        gradient = self.around.pulled(dict(zip(refs, parts, strict=True)), self.around.point.values)
+        return lambda step: (float(gradient @ step), gradient), normals[nearest]
+
+    def expected(self, gauge: Gauge) -> tuple[float, float]:
+        """Laplace's standard deviation before any widening, and the widening."""
+        sd, widening = self.laplace.forced("", gauge(np.zeros(self.around.size))[1])
+        if not 0 < sd < inf:
+            raise BieError("Nothing holds it." if sd else "It does not move with the fit.")
+        return sd / widening, widening
+
+    def refitted(self, gauge: Gauge, force: float) -> Array:
+        """The step to the minimum of the cost less `force` times the quantity."""
+        from scipy.optimize import minimize  # slow to import
+
+        at_rest, gradient = gauge(np.zeros(self.around.size))
+
+        def pulling(step: Array) -> tuple[float, Array]:
+            value, slope = gauge(step)
+            return -force * (value - at_rest), -force * slope
+
+        def energy(white: Array) -> tuple[float, Array]:
+            cost, slope = self._target.energy(white, pulling)
+            return min(cost - self.around.point.cost, 1e100), slope
+
+        gaussian = self.laplace.gaussian
+        guess = force * gaussian.whitened(gradient) * gaussian.is_factored
+        limits = {"maxiter": _MOST_STEPS, "ftol": 1e-9, "gtol": 1e-4}
+        found = minimize(energy, guess, jac=True, method="L-BFGS-B", options=limits)
+        self.converged &= found.nit < _MOST_STEPS
+        return self._target.step(found.x)
+
+    def loops(self, name: str, step: Array) -> list[Array]:
+        curves: Curves = self.study.read(name, self.around.values(step)).output
+        return curves.polygons.loops()
+
+
+def probe(
+    study: Study, point: tuple[float, float] | None, sigmas: float
+) -> Generator[Step, None, Probed]:
+    job, outlines = Probe(study), study.following(Curves)
+    yield from job.laplace.run()
+    if point is None:
+        subject = job.laplace.require_asked()
+        gauge, unit = (
+            job.on_measure(subject),
+            getattr(study.read(subject, job.around.point.values).output, "unit", ""),
+        )
+    elif outlines:
+        subject = "the outline at ({:g}, {:g})".format(*point)
+        gauge = job.on_outline(outlines[-1], np.array(point))[0]
+        unit = study.read(outlines[-1], job.around.point.values).output.unit
+    else:
+        raise BieError("The fit has no outline to pull on. Clear x and y, and wire 'quantity'.")
+    expected, widening = job.expected(gauge)
+    ends = []
+    for way, note in (-1, "pushing"), (1, "pulling"):
+        yield job.laplace.step(note)
+        ends.append(job.refitted(gauge, way * sigmas / expected))
+    steps, twice_the_force = np.array(ends), 2 * sigmas / expected
+    sd = sqrt(max(gauge(steps[1])[0] - gauge(steps[0])[0], 0) / twice_the_force)
+    moves = {name: spreads.measured(job.around, name, steps) for name in job.laplace.measures}
+    for ref in job.around.refs:
+        moves[str(ref)] = np.array(
+            [flatten(job.around.values(own, [ref])[ref])[0] for own in steps]
+        )
+    correlations = {
+        label: float(
+            np.clip(
+                np.diff(moves[label])[0] / twice_the_force / (sd * own.sd / own.widening), -1, 1
+            )
+        )
+        for label, own in job.laplace.estimates.items()
+        if label in moves
+        and label != subject
+        and sd
+        and 0 < own.sd < inf
+        and np.isfinite(moves[label]).all()
+    }
+    reason = (
+        f"Pulling on {subject} gives ± {summary(Quantity(float(f'{sd * widening:.3g}'), unit))}, "
+        f"{sd / expected:.2f} times Laplace's."
+    )
+    return Probed(
+        job.laplace.step(""),
+        job.converged,
+        reason if job.converged else f"{reason} The refits did not converge.",
+        sd=sd * widening,
+        unit=unit,
+        correlations=correlations,
+        outlines={name: [job.loops(name, step) for step in steps] for name in outlines},
+    )
+
+
+def pull(job: Probe, name: str, point: Array, to: Array) -> Pull:
+    """Refit under the force that would take the outline about as far as `to`."""
+    gauge, normal = job.on_outline(name, point)
+    expected, widening = job.expected(gauge)
+    sigmas = float(
+        np.clip((to - point) @ normal / (expected * widening), -_FARTHEST_PULL, _FARTHEST_PULL)
+    )
+    step = job.refitted(gauge, sigmas * widening / expected)
+    unit = job.study.read(name, job.around.point.values).output.unit
+    sd = expected * widening
+    return Pull(job.loops(name, step), sd, gauge(step)[0] / sd, unit)

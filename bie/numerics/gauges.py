@@ -1,0 +1,115 @@
+"""Sizes of polygons, each with its gradient by the vertices. `after` gives each one's successor."""
+
+import numpy as np
+from scipy import spatial
+
+from bie.numerics import polygon
+from bie.numerics.arrays import Array, Indices
+
+Gauged = tuple[float, Array]
+
+
+def first_moment(points: Array, before: Indices, after: Indices, signs: Array) -> Gauged:
+    """The integral of x over the inside."""
+    (x, y), sixth = points.T, signs / 6
+    squares, rises = x * x + x * x[after] + x[after] ** 2, y[after] - y
+    by_x = (2 * x + x[after]) * rises + (2 * x + x[before]) * rises[before]
+    gradient = sixth[:, None] * np.column_stack([by_x, squares[before] - squares])
+    return float(np.sum(sixth * squares * rises)), gradient
+
+
+def _between(count: int, indices: Indices, weights: Array, directions: Array) -> Array:
+    gradient = np.zeros((count, 2))
+    np.add.at(gradient, indices, weights[..., None] * directions)
+    return gradient
+
+
+def extent(points: Array, direction: Array) -> Gauged:
+    """Between the jaws of a caliper that opens along a unit vector."""
+    places = points @ direction
+    ends = np.array([places.argmax(), places.argmin()])
+    return float(np.ptp(places)), _between(len(points), ends, np.array([1.0, -1.0]), direction)
+
+
+def greatest_extent(points: Array) -> Gauged:
+    hull = points[spatial.ConvexHull(points).vertices]
+    a, b = np.unravel_index(spatial.distance.cdist(hull, hull).argmax(), (len(hull),) * 2)
+    return extent(points, (hull[a] - hull[b]) / np.hypot(*(hull[a] - hull[b])))
+
+
+def least_extent(points: Array) -> Gauged:
+    """One jaw lies along an edge of the hull."""
+    hull = spatial.ConvexHull(points)
+    depths = -(hull.equations[:, :2] @ points[hull.vertices].T + hull.equations[:, 2:])
+    edge = depths.max(axis=1).argmin()
+    far, (a, b) = hull.vertices[depths[edge].argmax()], hull.simplices[edge]
+    along = points[b] - points[a]
+    t = (points[far] - points[a]) @ along / (along @ along)
+    weights, outward = np.array([1 - t, t, -1]), hull.equations[edge, :2]
+    return float(depths[edge].max()), _between(len(points), np.array([a, b, far]), weights, outward)
+
+
+class Gaps:
+    """From each vertex of some outlines to the nearest other outline. Edges must be short."""
+
+    def __init__(self, points: Array, offsets: Indices, outlines: Indices) -> None:
+        self._points, (self._before, self._after) = points, polygon.neighbours(offsets)
+        index = np.arange(len(points))
+        spans = [index[offsets[k] : offsets[k + 1]] for k in outlines]
+        self._own, nearest = np.concatenate(spans), []
+        for span in spans:
+            others = np.delete(index, span)
+            nearest.append(others[spatial.KDTree(points[others]).query(points[span])[1]])
+        starts = np.stack([own := np.concatenate(nearest), self._before[own]])
+        z = polygon.as_complex(points)
+        edges, rays = z[self._after[starts]] - z[starts], z[self._own] - z[starts]
+        t = np.clip((rays * edges.conj()).real / (np.abs(edges) ** 2 + 1e-300), 0, 1)
+        best = np.abs(rays - t * edges).argmin(axis=0), np.arange(len(own))
+        self._starts, self._t, self._gaps = starts[best], t[best], (rays - t * edges)[best]
+        self.sizes: Array = np.abs(self._gaps)
+
+    def _gradient(self, weights: Array) -> Array:
+        ends = np.stack([self._own, self._starts, self._after[self._starts]])
+        shares = weights * np.stack([np.ones(len(weights)), self._t - 1, -self._t])
+        return _between(
+            len(self._points), ends, shares, polygon.as_points(self._gaps / (self.sizes + 1e-300))
+        )
+
+    def at(self, vertex: int) -> Gauged:
+        return float(self.sizes[vertex]), self._gradient(
+            1.0 * (np.arange(len(self.sizes)) == vertex)
+        )
+
+    def mean(self) -> Gauged:
+        """By length along the outlines."""
+        own, ahead, count = self._own, self._after[self._own], len(self._points)
+        edges = self._points[ahead] - self._points[own]
+        lengths, sizes = np.hypot(*edges.T) + 1e-300, np.zeros(count)
+        sizes[own] = self.sizes
+        weights = (lengths + np.bincount(ahead, lengths, count)[own]) / (2 * lengths.sum())
+        mean = float(weights @ self.sizes)
+        by_length = ((sizes[own] + sizes[ahead]) / 2 - mean) / lengths.sum() / lengths
+        stretching = _between(
+            count, np.stack([ahead, own]), np.stack([by_length, -by_length]), edges
+        )
+        return mean, self._gradient(weights) + stretching
+
+
+def first_wall(
+    points: Array, after: Indices, signs: Array, origin: Array, way: Array
+) -> Gauged | None:
+    """The length of a ray within the first matter that it crosses from side to side."""
+    aside, along = (points - origin) @ np.array([-way[1], way[0]]), (points - origin) @ way
+    a = np.flatnonzero((aside > 0) != (aside[after] > 0))
+    b = after[a]
+    t = aside[a] / (aside[a] - aside[b])
+    places, is_entry = along[a] + t * (along[b] - along[a]), (aside[a] > 0) == (signs[a] > 0)
+    order = np.argsort(places)
+    entries = np.flatnonzero((is_entry & (places >= 0))[order][:-1])
+    if not len(entries):
+        return None
+    wall = order[entries[0] : entries[0] + 2]
+    a, b, t = a[wall], b[wall], t[wall]
+    normals = (points[b] - points[a])[:, ::-1] * (1, -1)
+    weights = np.stack([1 - t, t]) * (-1, 1) / (normals @ way)
+    return float(np.ptp(places[wall])), _between(len(points), np.stack([a, b]), weights, normals)
