@@ -13,6 +13,7 @@ from bie.core.fields import Handle
 from bie.core.image import Image
 from bie.core.model import Fit, Ref
 from bie.core.node import Node
+from bie.core.uncertainty import Uncertainty
 from bie.core.values import Value, noun
 from bie.graph import file, script
 from bie.graph.document import Graph
@@ -21,7 +22,7 @@ from bie.graph.program import Program
 from bie.graph.scheduler import Scheduler
 from bie.graph.solving import Solution, Watcher, solve
 from bie.numerics.arrays import Array
-from bie.results import findings, folder
+from bie.results import analyses, errors, findings, folder
 
 __all__ = ["BieError", "Result", "build", "evaluate", "gradient", "load", "run", "save"]
 
@@ -78,8 +79,13 @@ class Result:
 
     @property
     def quantities(self) -> dict[str, float]:
-        """Every measure, and every fitted number."""
+        """Every measure, and every fitted number. One with an error bar has `sd` and `interval`."""
         return findings.quantities(findings.finished(self._solution.scheduler))
+
+    @property
+    def uncertainty(self) -> Uncertainty | None:
+        """Correlations, bands, images and the evidence: from MCMC if it converged, else Laplace."""
+        return next(reversed(errors.uncertainties(self._solution.scheduler).values()), None)
 
     @property
     def left_out(self) -> list[str]:
@@ -139,14 +145,16 @@ def run(
     source: Source,
     settings: Settings | None = None,
     *,
+    then: Sequence[str] = (),
     out: FileName | None = None,
     watch: Watcher = lambda *_: False,
 ) -> Result:
     """Run every solver in a graph, and write the results folder if `out` is given.
 
-    `watch` sees each step, and returns True to stop.
+    `then` adds analyses of the last fit by name, such as "mcmc". `watch` sees each step, and
+    returns True to stop.
     """
-    graph, names = _resolve(source, settings)
+    graph, names = _resolve(source, settings, then)
     inputs = [_locate(source)] if isinstance(source, str | os.PathLike) else []
     if out is not None:
         folder.check(Path(out), graph, inputs)
@@ -156,7 +164,9 @@ def run(
     return result
 
 
-def _resolve(source: Source, settings: Settings | None = None) -> tuple[Graph, dict[Node, str]]:
+def _resolve(
+    source: Source, settings: Settings | None = None, then: Sequence[str] = ()
+) -> tuple[Graph, dict[Node, str]]:
     names: dict[Node, str] = {}
     if isinstance(source, Graph):
         graph = source
@@ -164,6 +174,8 @@ def _resolve(source: Source, settings: Settings | None = None) -> tuple[Graph, d
         graph = file.load(_locate(source), catalog.node_types())
     else:
         graph, names = script.build([source] if isinstance(source, Node) else source, _as_node)
+    for name in [then] if isinstance(then, str) else then:
+        graph = analyses.appended(graph, name)
     for dotted, value in (settings or {}).items():
         graph = graph.set(graph.ref(dotted), value)
     return graph, names

@@ -2,9 +2,12 @@
 
 import argparse
 import itertools
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import bie
 from bie.core.errors import BieError
@@ -60,6 +63,13 @@ def _parser() -> argparse.ArgumentParser:
             help="change a setting; the VALUE auto clears it",
         )
         command.set_defaults(command=action)
+    run.add_argument(
+        "--then",
+        action="append",
+        default=[],
+        metavar="ANALYSIS",
+        help="add a node that studies the fit: laplace, mcmc, probe, lcurve or refits",
+    )
     run.add_argument("--out", metavar="DIR", type=Path, help="default: a new GRAPH-results")
 
     nodes = commands.add_parser("nodes", help="list the node types, or describe one")
@@ -88,6 +98,35 @@ def _say(message: str) -> None:
     print(message, file=sys.stderr)
 
 
+@contextmanager
+def _progress() -> Iterator[Callable[[Any, Any], bool]]:
+    """Shows an analysis's steps on a terminal. During one, Ctrl+C stops it and keeps its work."""
+    note, is_stopping, is_shown = "", False, sys.stderr.isatty()
+
+    def show(text: str) -> None:
+        if is_shown and text != note:
+            print(f"\r{text:{len(note)}}\r", end="", file=sys.stderr, flush=True)
+
+    def watch(_: Any, step: Any) -> bool:
+        nonlocal note
+        show(step.note)
+        note = step.note
+        return is_stopping
+
+    def interrupted(*_: Any) -> None:
+        nonlocal is_stopping
+        if is_stopping or not note:
+            raise KeyboardInterrupt
+        is_stopping = True
+
+    usual = signal.signal(signal.SIGINT, interrupted)
+    try:
+        yield watch
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        show("")
+
+
 def _open(arguments: argparse.Namespace) -> int:
     from bie.gui.system import require_display
 
@@ -104,13 +143,14 @@ def _run(arguments: argparse.Namespace) -> int:
     stem = f"{Path(arguments.graph).stem}-results"
     fresh = (Path(stem if number == 1 else f"{stem}-{number}") for number in itertools.count(1))
     out = arguments.out or next(path for path in fresh if not path.exists())
-    with announcing_compilation(_say):
-        result = bie.run(arguments.graph, _settings(arguments.set), out=out)
+    with announcing_compilation(_say), _progress() as watch:
+        settings = _settings(arguments.set)
+        result = bie.run(arguments.graph, settings, then=arguments.then, out=out, watch=watch)
     for reason in result.left_out:
         _say(f"Left out of the results: {reason}")
     for name, fit in result.fits.items():
         print(f"{name}: {fit.stop_reason}")
-        if (chi2 := fit.last.reduced_chi2) is not None:
+        if fit.history and (chi2 := fit.last.reduced_chi2) is not None:
             doubt = ": the model leaves much unexplained, so look at overview.png" * (chi2 > 2)
             print(f"  χ² per pixel is {chi2:.4g}{doubt}")
     for name, value in result.quantities.items():

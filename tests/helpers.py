@@ -7,7 +7,6 @@ import shapely
 
 import bie
 from bie import nodes as n
-from bie.core.node import Solver
 from bie.graph import file
 from bie.graph.scheduler import Scheduler
 from bie.testing import check_node
@@ -58,7 +57,7 @@ def assert_sound(kind, graph):
     names = [name for name, entry in graph.nodes.items() if entry.kind is kind]
     assert names, f"{kind.id} needs a sample"
     assert kind.headline() and all(field.doc for field in kind.fields.values())
-    if issubclass(kind, Solver):
+    if set(names) <= set(graph.downstream(graph.solvers())):
         return
     scheduler = Scheduler(graph)
     checked = {port for name in names for port in check_node(kind, scheduler.arguments(name))}

@@ -72,7 +72,7 @@ def solve(
         _store(scheduler, fits)
         if stopped:
             break
-    return Solution(scheduler, fits)
+    return Solution(scheduler.keeping(fits), fits)
 
 
 def study_of(scheduler: Scheduler, solver: str) -> GraphStudy:

@@ -8,7 +8,7 @@ from bie.nodes.axes import Asymmetry, Axis, Beam, Halves
 from bie.nodes.blurs import GaussianSum, KernelBlur, Scatter, SourceBlur
 from bie.nodes.calibration import FlatField, Noise
 from bie.nodes.costs import CostNode, Sum
-from bie.nodes.data import LoadImage, Parameter, PixelGrid, Simulate, StartOutline
+from bie.nodes.data import LoadImage, LoadOutlines, Parameter, PixelGrid, Simulate, StartOutline
 from bie.nodes.density import Levels, PixelImage, Regions, SmoothField
 from bie.nodes.dimensions import Centroid, Diameter, Roundness, WallThickness
 from bie.nodes.image_priors import SmoothnessPrior, TotalVariationPrior
@@ -103,6 +103,7 @@ __all__ = [
     "LengthPrior",
     "Levels",
     "LoadImage",
+    "LoadOutlines",
     "LoadScan",
     "Margin",
     "Mask",

@@ -11,7 +11,7 @@ from bie.core.errors import BieError
 from bie.core.fields import File
 from bie.core.image import Grid, Image
 from bie.core.view import Axis, Beam, View
-from bie.io.outlines import read_outlines
+from bie.io.outlines import PATTERNS, read_outlines
 from bie.nodes.abel import SolidAbel
 from bie.nodes.radiography import transmission
 from bie.nodes.sections import Viewed
@@ -32,16 +32,14 @@ class StartSection(Viewed, id="radiography.start"):
     it is nearly empty.
     """
 
-    file = File(
-        "*.csv *.txt *.tsv", doc="Columns x (the radius) and y (the height), at the object."
-    )
+    file = File(PATTERNS, doc="Columns x (the radius) and y (the height), at the object.")
     output = Polygons
 
     @staticmethod
     def evaluate(axis: Axis, beam: Beam | None, file: Path | None) -> Polygons:
         view, small = View(axis, beam), axis.image.at_most(_FINEST)
         if file:
-            halves = read_outlines(file, view.grid.unit)
+            halves = read_outlines(file, view.grid.unit, axis.image.grid, view.placement)
             aside = 1e-9 * np.abs(halves.data).max()  # or points on the axis may count as right
             loops = Mirror.evaluate(halves, aside, 0.0, 90.0).value.loops()
         else:

@@ -25,7 +25,7 @@ from bie.graph.layout import laid_out
 from bie.graph.scheduler import Scheduler
 from bie.graph.solving import Solution
 from bie.io.outlines import outlines_csv
-from bie.results import findings, overlay, panels
+from bie.results import errorbars, findings, overlay, panels
 from bie.version import __version__
 
 FILES = ("summary.json", "outlines.csv", "overview.png", "fitted.bie")
@@ -59,13 +59,14 @@ def write(solution: Solution, out: Path, inputs: Sequence[Path] = ()) -> None:
     with file_errors("write", out):
         out.mkdir(parents=True, exist_ok=True)
     file.save(laid_out(graph), out / "fitted.bie")  # first: the rest can be made again from it
-    contents = _contents(findings.finished(solution.scheduler), solution.fits)
+    last = findings.last_fit(graph, solution.fits)
+    contents = _contents(findings.finished(solution.scheduler), solution.fits, last)
     check(out, graph, inputs, contents)
     for name, content in contents.items():
         write_atomically(out / name, content)
 
 
-def _contents(scheduler: Scheduler, fits: Mapping[str, Fit]) -> dict[str, bytes]:
+def _contents(scheduler: Scheduler, fits: Mapping[str, Fit], last: Fit | None) -> dict[str, bytes]:
     from bie.results.figure import png  # matplotlib is slow to import
 
     graph = scheduler.graph
@@ -81,9 +82,10 @@ def _contents(scheduler: Scheduler, fits: Mapping[str, Fit]) -> dict[str, bytes]
     is_drawn_on = image and not isinstance(image.grid, ViewGrid)
     places = [image.grid.to_pixels(loop) - 0.5 for loop in seen] if image and is_drawn_on else None
     contents = {
-        "summary.json": json.dumps(summary(scheduler, [*fits.values()]), indent=1).encode() + b"\n",
+        "summary.json": json.dumps(summary(scheduler, fits, last), indent=1).encode() + b"\n",
         "outlines.csv": outlines_csv(loops, places).encode(),
         "overview.png": png(panels.overview(scheduler, fits) or [Picture("Model", image, seen)]),
+        **errorbars.files(scheduler),
     }
     for name in findings.giving(graph, Exhibit, nodes):
         for wanted, content in scheduler.value(name).files().items():
@@ -99,22 +101,30 @@ def _described(value: float) -> dict[str, Any]:
     return described | {"sd": None, "undetermined": True} if own.sd == inf else described
 
 
-def summary(scheduler: Scheduler, fits: Sequence[Fit]) -> dict[str, Any]:
+def summary(scheduler: Scheduler, fits: Mapping[str, Fit], last: Fit | None) -> dict[str, Any]:
     nodes = findings.in_use(scheduler.graph)
     settings = [scheduler.computed(name).settings for name in nodes]
     seeds = {name: own["seed"] for name, own in zip(nodes, settings, strict=True) if "seed" in own}
-    last = fits[-1] if fits else None
     return {
         "fit": {
             "converged": last.converged if last else True,
             "stop_reason": last.stop_reason if last else "The graph has no solver to run.",
             "reduced_chi2": last.last.reduced_chi2 if last else None,
-            "evaluations": sum(fit.last.evaluations for fit in fits),
-            "seconds": sum(fit.seconds for fit in fits),
+            "evaluations": sum(fit.last.evaluations for fit in fits.values()),
+            "seconds": sum(fit.seconds for fit in fits.values()),
         },
         "quantities": {
             name: _described(value) for name, value in findings.quantities(scheduler).items()
         },
+        "solvers": {
+            name: {
+                "converged": fit.converged,
+                "stop_reason": fit.stop_reason,
+                "seconds": fit.seconds,
+            }
+            for name, fit in fits.items()
+        },
+        "uncertainty": errorbars.described(scheduler),
         "versions": {
             "bie": __version__,
             "python": platform.python_version(),

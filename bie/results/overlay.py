@@ -1,6 +1,6 @@
 """Where outlines fall on the data: as they are, or through a projection or registration."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, cast
 
@@ -59,9 +59,12 @@ def placed(points: Array, placement: Array) -> Array:
     return np.asarray(points @ placement[:2] + placement[2])
 
 
-def drawn(scheduler: Scheduler, name: str) -> list[Array]:
-    """A node's outlines as the data show them. A section shows to both sides of its axis."""
-    loops: list[Array] = scheduler.value(name).polygons.loops()
+def drawn(scheduler: Scheduler, name: str, loops: Sequence[Array] | None = None) -> list[Array]:
+    """A node's outlines, or other loops like them, as the data show them.
+
+    A section shows to both sides of its axis.
+    """
+    loops = scheduler.value(name).polygons.loops() if loops is None else loops
     if view_of(scheduler, name):
         halves = [np.where(loop[:, :1] < 0, np.nan, loop) for loop in loops]
         loops = [half * (side, 1) for half in halves for side in (1, -1)]

@@ -1,6 +1,7 @@
 """What to draw for a node's value, in the setting of its graph."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -12,16 +13,18 @@ from bie.core.display import Exhibit, Line, Panel, Picture, Plot
 from bie.core.errors import BieError
 from bie.core.image import Image
 from bie.core.model import Fit, Step
-from bie.core.node import Solver
+from bie.core.node import Analysis, Solver
 from bie.core.scan import Scan
+from bie.core.uncertainty import Uncertainty
 from bie.graph.document import gradient_sources
 from bie.graph.scheduler import Scheduler
+from bie.graph.study import optimizer_of
 from bie.numerics.arrays import Array
-from bie.results import overlay
-from bie.results.findings import ends, final_costs, giving, last_of
+from bie.results import errorbars, errors, overlay
+from bie.results.findings import ends, final_costs, giving, last_of, optimizers
 
 
-def compared(comparison: Comparison, loops: Sequence[Array], scan: Scan | None) -> list[Panel]:
+def compared(comparison: Comparison, loops: Sequence[Array], scan: Scan | None) -> list[Picture]:
     images = [comparison.data, comparison.prediction, comparison.residual]
     measured, predicted, left = map(scan.at_axis, images) if scan else images
     data = Picture("Data", measured, () if scan else loops)
@@ -47,6 +50,16 @@ def convergence(history: Sequence[Step]) -> Plot:
 def of_node(scheduler: Scheduler, name: str) -> list[Panel]:
     """An image alone; an outline or a cost with its data, prediction and residual."""
     graph = scheduler.graph
+    if issubclass(graph[name].kind, Analysis):
+        scheduler.require_wires(name)
+        cost = graph[optimizer_of(graph, name)].inputs.get("cost", ())
+        own = [
+            p for found in _available(scheduler, [name]) for p in _analysed(scheduler, name, found)
+        ]
+        return [
+            *(p for c in cost for p in _of_model(scheduler, c, name)[: 1 if own else None]),
+            *own,
+        ]
     if issubclass(graph[name].kind, Solver):
         scheduler.require_wires(name)
         # Empty until it has run, so that the pictures keep their places while a point is dragged.
@@ -57,11 +70,43 @@ def of_node(scheduler: Scheduler, name: str) -> list[Panel]:
         return value.panels(name)
     if isinstance(value, Image):
         return [Picture(name, value)]
+    return _of_model(scheduler, name)
+
+
+def _analysed(scheduler: Scheduler, name: str, found: Fit, is_brief: bool = False) -> list[Panel]:
+    if isinstance(found, Uncertainty):
+        return errorbars.panels(scheduler, found, is_brief)
+    return found.panels(name) if isinstance(found, Exhibit) else []
+
+
+def _of_model(scheduler: Scheduler, name: str, analysis: str | None = None) -> list[Panel]:
+    """The first picture has the outlines' bands, or else those that an `analysis` has drawn."""
+    graph = scheduler.graph
     before = graph.upstream([name], gradient_sources)
     shapes = [
         n for n in last_of(graph, giving(graph, Curves, before)) if _available(scheduler, [n])
     ]
-    loops = [loop for shape in shapes for loop in overlay.drawn(scheduler, shape)]
+    shown = _with_data(
+        scheduler, name, before, [own for s in shapes for own in overlay.drawn(scheduler, s)]
+    )
+    if not shown:
+        return []
+    bands, others = list[tuple[Array, Array]](), list[Array]()
+    for shape in shapes:
+        edges = [band.edges for band in errorbars.bands(scheduler, shape)]
+        sides = (overlay.drawn(scheduler, shape, [pair[k] for pair in edges]) for k in (0, 1))
+        bands += zip(*sides, strict=True)
+        if analysis and _available(scheduler, [analysis]):
+            others += overlay.drawn(
+                scheduler, shape, errorbars.other_outlines(scheduler, analysis, shape)
+            )
+    return [replace(shown[0], bands=() if others else bands, samples=others), *shown[1:]]
+
+
+def _with_data(
+    scheduler: Scheduler, name: str, before: list[str], loops: list[Array]
+) -> list[Picture]:
+    graph = scheduler.graph
     after = graph.downstream(giving(graph, Curves, before) or [name], gradient_sources)
     for cost in _available(scheduler, giving(graph, Cost, [name, *after])):
         if cost.comparisons:
@@ -78,15 +123,23 @@ def of_node(scheduler: Scheduler, name: str) -> list[Panel]:
 
 
 def overview(scheduler: Scheduler, fits: Mapping[str, Fit]) -> list[Panel]:
-    """Each final cost with its fits, then any scan, and every exhibit that feeds nothing."""
+    """Each final cost with its fits, any scan, exhibits that feed only measures, and analyses."""
     graph, shown = scheduler.graph, list[Panel]()
     for cost in final_costs(graph):
         before = graph.upstream([cost])
-        own = [fit for name, fit in fits.items() if graph[name].inputs["cost"][0] in before]
-        shown += [*of_node(scheduler, cost), *(convergence(fit.history) for fit in own)]
+        solvers = [name for name in optimizers(graph) if name in fits]
+        own = [fits[name] for name in solvers if graph[name].inputs["cost"][0] in before]
+        sampler = next(reversed(errors.uncertainties(scheduler)), None)
+        shown += [*_of_model(scheduler, cost, sampler), *(convergence(fit.history) for fit in own)]
     scans = giving(graph, Scan, graph.upstream(final_costs(graph), gradient_sources))
-    for name in dict.fromkeys([*scans, *giving(graph, Exhibit, ends(graph))]):
+    analyses = [name for name in graph.solvers() if name not in optimizers(graph)]
+    exhibits = giving(
+        graph, Exhibit, ends(graph.remove(*analyses, *giving(graph, float, graph.nodes)))
+    )
+    for name in dict.fromkeys([*scans, *exhibits]):
         shown += of_node(scheduler, name)
+    for name in analyses:
+        shown += _analysed(scheduler, name, scheduler.value(name), is_brief=True)
     return shown
 
 

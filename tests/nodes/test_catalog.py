@@ -1,6 +1,7 @@
 """Every built-in node is checked here. A new node type needs only a line in `samples`."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -47,6 +48,31 @@ def radiography(image, polygons, levels):
     ]
 
 
+def analyses(fit, quantity):
+    return [
+        n.Compare(n.Laplace(fit, quantity, 1, 2), n.MCMC(fit, quantity), 2),
+        n.Probe(fit, x=1, y=2),
+        n.LCurve(fit),
+        n.RefitCheck(fit),
+    ]
+
+
+def measures(spline, polygons, gappy, field):
+    return [
+        n.Centroid(spline),
+        n.Centroid(spline, "y", outline=1),
+        *(n.Diameter(spline, kind) for kind in ("equivalent", "largest", "smallest")),
+        n.Diameter(spline, angle=30, outline=1),
+        n.Roundness(spline, outline=0),
+        *(n.WallThickness(spline, kind) for kind in ("mean", "least", "greatest")),
+        n.WallThickness(polygons, angle=20, y=0.1),
+        n.Mass(polygons, field, 2),
+        n.Mass(spline),
+        n.Mass(field=field),
+        n.MeanDensity(n.Multiply([gappy, field]), spline),
+    ]
+
+
 @cache
 def samples():
     pixels = disc(9, (2, 1), noise=0.1, shape=(28, 34))
@@ -74,7 +100,9 @@ def samples():
     return bie.build(
         *tomography.uses(),
         *radiography(whole, polygons, levels),
-        n.Optimizer(cost, vary=[spline]),
+        *analyses(n.Optimizer(cost, vary=[spline]), n.Area(spline, outline=1)),
+        *measures(spline, polygons, gappy, field),
+        n.LoadOutlines(Path(__file__).parents[1] / "graph/stored/start.csv"),
         n.GaussianLikelihood(n.Blur(n.Rasterize(polygons, whole), sigma=0.1), noisy, counts),
         n.RobustLikelihood(blur, n.Mask(gappy, region=spline), misfit=2),
         n.PoissonLikelihood(n.Rescale(blur, 9, 3), counts, gain=0.5, read_noise=1),

@@ -32,6 +32,8 @@ _FARTHEST_PULL = 30.0
 class Probed(Fit, Exhibit):
     sd: float = 0.0
     unit: str = ""
+    names: Mapping[str, str] = field(default_factory=dict)
+    """As an `Uncertainty` has them."""
     correlations: Mapping[str, float] = field(default_factory=dict)
     outlines: Mapping[str, Sequence[Sequence[Array]]] = field(default_factory=dict)
     """For each outline node, its loops when pushed and when pulled."""
@@ -166,6 +168,7 @@ def probe(
         reason if job.converged else f"{reason} The refits did not converge.",
         sd=sd * widening,
         unit=unit,
+        names=study.names,
         correlations=correlations,
         outlines={name: [job.loops(name, step) for step in steps] for name in outlines},
     )

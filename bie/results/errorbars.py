@@ -1,0 +1,163 @@
+"""What analyses add to the results: panels, files, and their part of the summary."""
+
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from math import isfinite
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bie.core.display import Exhibit, Line, Panel, Picture, Plot, histogram
+from bie.core.uncertainty import Band, Samples, Uncertainty
+from bie.graph.scheduler import Scheduler
+from bie.inference.uncertainty.probe import Probed
+from bie.io.images import tiff_bytes
+from bie.numerics.arrays import Array
+from bie.results import errors, findings
+from bie.version import __version__
+
+_MOST_OUTLINES, _MOST_CORRELATIONS, _MOST_HISTOGRAMS = 6, 8, 3
+
+
+def bands(scheduler: Scheduler, node: str) -> Sequence[Band]:
+    known = errors.about(scheduler, node)
+    return next((found.bands[name] for found, name in known if name in found.bands), ())
+
+
+def other_outlines(scheduler: Scheduler, solver: str, node: str) -> list[Array]:
+    """The draws of a node's outlines that an analysis holds, or where its pulls took them."""
+    found = scheduler.value(solver)
+    if not isinstance(found, Samples | Probed):
+        return []
+    name = found.names.get(scheduler.key(node), "")
+    return [loop for loops in found.outlines.get(name, ()) for loop in loops]
+
+
+def panels(scheduler: Scheduler, found: Uncertainty, is_brief: bool = False) -> list[Panel]:
+    names = (found.names.get(scheduler.key(n), "") for n in findings.outline_nodes(scheduler.graph))
+    own = [band for name in names for band in found.bands.get(name, ())]
+    shown: list[Panel] = [Picture(f"sd of {name}", image) for name, image in found.images.items()]
+    shown += [_along(own)] if own else []
+    labels = [
+        label
+        for label in dict.fromkeys([found.asked, *found.correlated])
+        if label in found.correlated
+    ]
+    count = _MOST_HISTOGRAMS if isinstance(found, Samples) and not is_brief else 1
+    shown += [_distribution(found, str(label)) for label in labels[:count]]
+    return shown + [
+        _correlations(found, str(label)) for label in labels[: len(labels) > 1 and not is_brief]
+    ]
+
+
+def _along(outlines: Sequence[Band]) -> Plot:
+    lines = []
+    for number, band in enumerate(outlines):
+        distances = np.r_[0, np.cumsum(np.hypot(*np.diff(band.points, axis=0).T))]
+        label = f"outline {number}" * (1 < len(outlines) <= _MOST_OUTLINES)
+        lines.append(Line(label, distances, band.sd))
+    floor = Line("", np.zeros(2), np.zeros(2), "faint")
+    return Plot("sd across the outline", "distance along it", [*lines, floor])
+
+
+def _distribution(found: Uncertainty, label: str) -> Plot:
+    own = found.estimates[label]
+    if own.draws is None:
+        z = np.linspace(-4, 4, 81)
+        density = Line(
+            "", own.value + own.sd * z, np.exp(-z * z / 2) / (own.sd * np.sqrt(2 * np.pi))
+        )
+    else:
+        density = histogram("", own.draws.ravel())
+    heights = np.tile([0, density.y.max(), np.nan], 2)
+    ends = Line("95%", np.repeat([own.low, own.high], 3), heights, "dashed")
+    return Plot(f"Probability density of {label}", label, [density, ends])
+
+
+def _correlations(found: Uncertainty, label: str) -> Plot:
+    row = dict(
+        zip(found.correlated, found.correlations[found.correlated.index(label)], strict=True)
+    )
+    del row[label]
+    strongest = sorted(row, key=lambda other: -abs(row[other]))[:_MOST_CORRELATIONS]
+    lines = [
+        Line(own, np.array([0, row[own]]), np.full(2, -1.0 - k)) for k, own in enumerate(strongest)
+    ]
+    scale = Line("", np.array([-1.0, 1.0]), np.zeros(2), "faint")
+    return Plot(f"Correlations with {label}", "correlation", [*lines, scale])
+
+
+def described(scheduler: Scheduler) -> dict[str, Any]:
+    """For summary.json, by node."""
+    return {name: _described(own) for name, own in errors.uncertainties(scheduler).items()}
+
+
+def _described(found: Uncertainty) -> dict[str, Any]:
+    rows = zip(found.correlated, found.correlations.tolist(), strict=True)
+    described = {
+        "method": found.method,
+        "converged": found.converged,
+        "verdict": found.stop_reason,
+        "undetermined": list(found.undetermined),
+        "likelihoods": {name: asdict(own) for name, own in found.criticisms.items()},
+        "widening": {label: found.estimates[label].widening for label in found.correlated},
+        "correlations": {
+            label: dict(zip(found.correlated, row, strict=True)) for label, row in rows
+        },
+        "log_evidence": found.log_evidence,
+    }
+    if not isinstance(found, Samples):
+        return described
+    diagnostics = {"r_hat": _finite(found.r_hat), "ess": _finite(found.ess)}
+    return described | diagnostics | {"divergences": found.divergences}
+
+
+def _finite(numbers: Mapping[str, float]) -> dict[str, float | None]:
+    return {label: own if isfinite(own) else None for label, own in numbers.items()}
+
+
+def files(scheduler: Scheduler) -> dict[str, bytes]:
+    graph, contents = scheduler.graph, dict[str, bytes]()
+    if own := [band for name in findings.outline_nodes(graph) for band in bands(scheduler, name)]:
+        contents["band.csv"] = _band_table(own).encode()
+    for found in errors.uncertainties(scheduler).values():
+        for node in findings.in_use(graph):
+            if image := found.images.get(found.names.get(scheduler.key(node), "")):
+                value = scheduler.value(node)
+                beside = next(iter(value.files()), "") if isinstance(value, Exhibit) else ""
+                contents[f"{Path(beside or 'image').stem}_sd.tif"] = tiff_bytes(image)
+        if isinstance(found, Samples):
+            contents["samples.nc"] = netcdf(found)
+    return contents
+
+
+def _band_table(outlines: Sequence[Band]) -> str:
+    lines = ["outline,x,y,normal_x,normal_y,sd,low,high"]
+    for number, band in enumerate(outlines):
+        table = np.column_stack([band.points, band.normals, band.sd, band.low, band.high])
+        lines += [",".join(map(str, [number, *row])) for row in table.tolist()]
+    return "\n".join(lines) + "\n"
+
+
+def netcdf(samples: Samples) -> bytes:
+    """In the layout of ArviZ's InferenceData."""
+    import h5netcdf  # slow to import
+
+    draws = {label: own.draws for label, own in samples.estimates.items() if own.draws is not None}
+    content = io.BytesIO()
+    with h5netcdf.File(content, "w") as file:
+        for title, arrays in ("posterior", draws), ("sample_stats", samples.statistics):
+            group = file.create_group(title)
+            group.attrs.update(inference_library="bie", inference_library_version=__version__)
+            for name, count in zip(("chain", "draw"), samples.statistics["lp"].shape, strict=True):
+                group.dimensions[name] = count
+                group.create_variable(name, (name,), data=np.arange(count))
+            for label, own in arrays.items():
+                is_flag = own.dtype == np.bool_
+                name = f"{label}_" if label in group.dimensions else label.replace("/", "_")
+                data = own.astype(np.int8) if is_flag else own
+                variable = group.create_variable(name, ("chain", "draw"), data=data)
+                variable.attrs.update({"dtype": "bool"} if is_flag else {})
+    return content.getvalue()
