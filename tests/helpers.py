@@ -52,6 +52,12 @@ def text(graph):
     return file.dumps(graph, Path.cwd())
 
 
+def rests(result):
+    """Whether running it again leaves every fitted value as it is."""
+    again = bie.run(result.graph).graph
+    return all(again[name].fitted is entry.fitted for name, entry in result.graph.nodes.items())
+
+
 def assert_sound(kind, graph):
     """A node type is documented, and its uses in `graph` give every derivative rightly."""
     names = [name for name, entry in graph.nodes.items() if entry.kind is kind]

@@ -1,7 +1,7 @@
 import pytest
 import shapely
 from bie.examples import build
-from helpers import boundary_error
+from helpers import boundary_error, rests
 
 import bie
 from bie import catalog
@@ -27,7 +27,7 @@ def test_a_template_recovers_its_own_simulation(name, blur):
     truth = shapely.Polygon(result["truth_polygon"].data)
     assert result.converged and boundary_error(result.outlines, truth) < 0.1
     assert result.quantities["blur"] == pytest.approx(blur, abs=0.1)
-    assert bie.run(result.graph).graph is result.graph
+    assert rests(result)
 
 
 def test_figure_2_shows_one_scale_stuck():

@@ -24,7 +24,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 
 
 def png(panels: Sequence[Panel]) -> bytes:
-    columns = min(len(panels), 2 if len(panels) < 5 else 3 if len(panels) < 7 else 4)
+    columns = min(len(panels), 2 if len(panels) < 5 else 3 if len(panels) in (5, 6, 9) else 4)
     rows = -(-len(panels) // columns)
     figure = Figure((_PANEL_INCHES[0] * columns, _PANEL_INCHES[1] * rows), dpi=100)
     # Fixed margins: a layout engine would draw everything twice.

@@ -69,7 +69,7 @@ def measures(spline, polygons, gappy, field):
         n.Mass(polygons, field, 2),
         n.Mass(spline),
         n.Mass(field=field),
-        n.MeanDensity(n.Multiply([gappy, field]), spline),
+        n.MeanDensity(gappy, spline),
     ]
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import shapely
-from helpers import circle
+from helpers import circle, rests
 from tomography.scenes import FAN, noisy, overlap, ray_lengths
 
 import bie
@@ -27,7 +27,7 @@ def test_a_template_recovers_its_own_simulation_and_then_rests(name):
     result = bie.run(name)
     assert result.converged and overlap(result.outlines, truth_of(result)) > 0.985
     assert result.quantities["response.attenuation"] == pytest.approx(0.03, rel=0.02)
-    assert bie.run(result.graph).graph is result.graph
+    assert rests(result)
 
 
 def test_a_short_hardened_arc_with_dead_bins_from_files(tmp_path):
