@@ -13,6 +13,7 @@ from bie.testing import DerivativeError, check_node
 def check(graph: Graph) -> Iterator[str]:
     """Yield a line for each thing found sound. Raise at the first that is not."""
     scheduler = Scheduler(graph)
+    graph = scheduler.graph
     names = findings.in_use(graph)
     for name in names:
         scheduler.require_wires(name)

@@ -63,19 +63,28 @@ def write_atomically(path: Path, content: bytes) -> None:
             draft.unlink(missing_ok=True)
 
 
-def require_no_input(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
-    """Refuse to write where an input is, under any of its names."""
+class Inputs:
+    """Files that results must never replace, under any of their names."""
 
-    def identity(path: Path) -> tuple[int, int] | None:
-        with suppress(OSError):
-            status = path.stat()
-            return status.st_dev, status.st_ino
-        return None
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self._identities = set(map(_identity, paths)) - {None}
 
-    protected = set(map(identity, inputs)) - {None}
-    for target in targets:
-        if identity(target) in protected:
-            raise BieError(f"The results would overwrite the input {target}. Put them elsewhere.")
+    def __contains__(self, path: Path) -> bool:
+        return _identity(path) in self._identities
+
+    def protect(self, targets: Iterable[Path]) -> None:
+        for target in targets:
+            if target in self:
+                raise BieError(
+                    f"The results would overwrite the input {target}. Put them elsewhere."
+                )
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_dev, status.st_ino
+    return None
 
 
 def content_hash(path: Path) -> str:

@@ -1,14 +1,14 @@
 """A graph's outlines as files for other programs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from bie.core.curves import Curves
-from bie.core.errors import BieError
-from bie.core.files import require_no_input, write_atomically
+from bie.core.errors import BieError, unknown
+from bie.core.files import Inputs, write_atomically
 from bie.core.image import Grid, Image
 from bie.core.scan import ViewGrid
 from bie.graph.document import Graph, gradient_sources
@@ -35,6 +35,14 @@ FILTERS = {
     "Label image, TIFF": ".tif",
     "Label image, PNG": ".png",
 }
+
+
+def formats(names: Iterable[str]) -> tuple[str, ...]:
+    """Some of `FORMATS`, from words or lists of them with commas between."""
+    words = {word.strip().lower() for name in names for word in name.split(",")}
+    for word in words - set(FORMATS):
+        raise unknown("export format", word, FORMATS)
+    return tuple(sorted(words))
 
 
 def files_read(graph: Graph, among: Sequence[str] | None = None) -> dict[str, Path]:
@@ -92,5 +100,5 @@ def content(scheduler: Scheduler, name: str, nodes: Sequence[str] | None = None)
 
 
 def export(scheduler: Scheduler, path: Path, nodes: Sequence[str] | None = None) -> None:
-    require_no_input([path], files_read(scheduler.graph).values())
+    Inputs(files_read(scheduler.graph).values()).protect([path])
     write_atomically(path, content(findings.finished(scheduler), path.name, nodes))

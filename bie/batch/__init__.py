@@ -1,0 +1,169 @@
+"""One graph run over many files, frames or values, into a folder for each and one table."""
+
+import hashlib
+import json
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any, get_args
+
+from bie import catalog
+from bie.batch import plan, records, work
+from bie.batch.pools import Cluster, Pool, Processes
+from bie.batch.records import Row
+from bie.batch.work import Job, Outcome, Status
+from bie.core.errors import BieError
+from bie.core.fields import File
+from bie.core.files import Inputs, content_hash, file_errors, write_atomically
+from bie.graph import file
+from bie.graph.document import Graph
+from bie.graph.placeholder import Placeholder
+from bie.graph.scheduler import Scheduler, blaming
+from bie.results import exports, findings, folder
+
+__all__ = ["Batch", "Row"]
+
+_TABLE_SHARE = 0.02
+"""Of the time, the most that rewriting the table may take."""
+
+
+class Batch:
+    """Making one checks all that the runs share, and writes nothing."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        each: Mapping[str, Any],
+        out: Path,
+        *,
+        chain: bool = False,
+        export: Sequence[str] = (),
+        inputs: Iterable[Path] = (),
+    ) -> None:
+        self.out, self.table = out, out / plan.TABLE
+        self._graph, self._chain, self._export = graph, chain, exports.formats(export)
+        self._runs = plan.runs(graph, each, out)
+        self.rows = [
+            Row(out / run.name, {str(ref): value for ref, value in run.values.items()})
+            for run in self._runs
+        ]
+        kinds = {entry.kind for entry in graph.nodes.values()} - {*catalog.node_types().values()}
+        self._own_kinds = {kind.id: kind for kind in kinds if not issubclass(kind, Placeholder)}
+        self._own_code = sorted(map(work.code_of, self._own_kinds.values()))
+        files = [
+            graph.setting(ref).parse(value)
+            for run in self._runs
+            for ref, value in run.values.items()
+            if isinstance(graph.setting(ref), File) and value is not None
+        ]
+        self._inputs = Inputs([*inputs, *exports.files_read(graph).values(), *files])
+        self._inputs.protect(row.folder / name for row in self.rows for name in folder.FILES)
+        self._inputs.protect([self.table])
+        self._check(Scheduler(self._runs[0].applied(graph)))
+
+    @property
+    def converged(self) -> bool:
+        return all(row.status == "converged" for row in self.rows)
+
+    def __str__(self) -> str:
+        counts = Counter(row.status for row in self.rows)
+        parts = [f"{counts[status]} {status}" for status in get_args(Status) if counts[status]]
+        resumed = sum(row.resumed for row in self.rows)
+        return ", ".join(parts) + f" ({resumed} done earlier)" * bool(resumed)
+
+    def _check(self, first: Scheduler) -> None:
+        graph, changing = first.graph, self.rows[0].settings
+        for name in graph.upstream(graph.solvers()):
+            first.require_wires(name)
+            if issubclass(kind := graph[name].kind, Placeholder):
+                with blaming(name):
+                    kind.evaluate()
+        used = findings.in_use(graph)
+        for ref in self._runs[0].values:
+            if ref.node not in used:
+                raise BieError(f"{ref} would change nothing: '{ref.node}' is not in use.")
+            if self._chain and ref in graph.varied:
+                raise BieError(f"{ref} is fitted, so it cannot also start from the last fit.")
+        for setting, path in exports.files_read(graph, used).items():
+            if setting not in changing:
+                content_hash(path)
+
+    def run(
+        self,
+        jobs: int | None = None,
+        dask: str | None = None,
+        watch: Callable[["Batch"], bool | None] = lambda _: False,
+    ) -> None:
+        """Do the runs that `out` lacks. `watch` is called often, and returns True to stop."""
+        with closing(Processes(jobs) if dask is None else Cluster(dask)) as pool:
+            with file_errors("write", self.out):
+                self.out.mkdir(parents=True, exist_ok=True)
+            self._table_due = 0.0
+            try:
+                self._run(pool, watch)
+            except BaseException:
+                with suppress(BieError):  # the first fault is the one to tell
+                    self._write_table()
+                raise
+        self._write_table()
+
+    def _run(self, pool: Pool, watch: Callable[["Batch"], bool | None]) -> None:
+        running: dict[Future[Outcome], tuple[int, str]] = {}
+        arrived: list[tuple[int, str, Outcome]] = []
+        upcoming = 0
+        while running or arrived or upcoming < len(self.rows):
+            # Workers get their next runs before their last are written, unless those lead on.
+            while upcoming < len(self.rows) and len(running) < pool.size:
+                if self._chain and (running or arrived):
+                    break
+                if begun := self._begin(upcoming, pool):
+                    running[begun[0]] = upcoming, begun[1]
+                upcoming += 1
+                if not begun:
+                    break
+            for index, key, outcome in arrived:
+                self.rows[index] = records.store(self.rows[index], key, outcome, self._inputs)
+            if time.monotonic() > self._table_due:
+                self._write_table()
+            if watch(self):
+                return
+            is_full = len(running) >= (1 if self._chain else pool.size)
+            patience = 0.1 if is_full or upcoming == len(self.rows) else 0
+            done = wait(running, patience, FIRST_COMPLETED).done
+            arrived = [(*running.pop(future), pool.outcome(future)) for future in done]
+
+    def _begin(self, index: int, pool: Pool) -> tuple[Future[Outcome], str] | None:
+        """Submit a run, unless its files cannot be read or its folder holds it already."""
+        row, graph = self.rows[index], self._runs[index].applied(self._graph)
+        try:
+            fingerprint = work.fingerprint(graph, self._own_kinds)
+        except BieError as error:
+            self.rows[index] = records.store(row, "", Outcome("failed", str(error)), self._inputs)
+            return None
+        start = self._start(index) if self._chain else None
+        content = json.dumps([fingerprint, self._own_code, self._export, start])
+        key = hashlib.sha256(content.encode()).hexdigest()
+        if done := records.finished(row, key):
+            self.rows[index] = done
+            return None
+        where = row.folder.resolve()
+        job = Job(
+            file.dumps(graph, where), where, fingerprint, self._own_kinds, self._export, start
+        )
+        return pool.submit(job), key
+
+    def _start(self, index: int) -> str | None:
+        """The last graph before this one whose fit converged."""
+        for row in (self.rows[k] for k in range(index - 1, -1, -1)):
+            if row.status == "converged":
+                with file_errors("read", path := row.folder / "fitted.bie"):
+                    return path.read_text("utf-8", "replace")
+        return None
+
+    def _write_table(self) -> None:
+        began = time.monotonic()
+        write_atomically(self.table, records.table(self.rows))
+        self._table_due = began + max(2, (time.monotonic() - began) / _TABLE_SHARE)

@@ -1,0 +1,52 @@
+import base64
+import hashlib
+import io
+from html.parser import HTMLParser
+
+import PIL.Image
+import pytest
+
+import bie
+from bie.graph.scheduler import Scheduler
+from bie.results import report
+
+SLY = "<script>&amp;'\"{{7*7}}"
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.rows, self.texts = [], [], []
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+        if tag == "tr":
+            self.rows.append([])
+
+    def handle_data(self, data):
+        self.texts.append(data.strip())
+        if self.tags and self.tags[-1][0] == "td" and data.strip():
+            self.rows[-1].append(data.strip())
+
+
+def test_a_report_stands_alone_and_keeps_text_as_text(disc_file, tmp_path):
+    sly = disc_file.rename(disc_file.with_name(f"{SLY}.tif"))
+    graph = bie.load("segment", {"data.file": sly, "data.unit": "<i>"}).rename("area", SLY)
+    result = bie.run(graph)
+    report.write(result._solution.scheduler, tmp_path / "report.html")
+    page = Page(tmp_path / "report.html")
+    assert not {tag for tag, _ in page.tags} & {"script", "i", "link"}
+    (link,) = [own[key] for _, own in page.tags for key in ("src", "href") if key in own]
+    picture = base64.b64decode(link.removeprefix("data:image/png;base64,"))
+    assert PIL.Image.open(io.BytesIO(picture)).width > 600
+    assert ["data.file", sly.name, hashlib.sha256(sly.read_bytes()).hexdigest()] in page.rows
+    assert ["unit", "<i>", "given"] in page.rows and f"{SLY}: Area" in page.texts
+    area, row = result.quantities[SLY], next(row for row in page.rows if row[:1] == [SLY])
+    assert float(row[1]) == pytest.approx(area, abs=0.01) and row[-1] == "<i>²"
+    assert str(tmp_path) not in "".join(page.texts)
+
+
+def test_a_graph_that_has_not_run_says_so(tmp_path):
+    report.write(Scheduler(bie.load("segment")), tmp_path / "report.html")
+    assert any("No fit has been run" in text for text in Page(tmp_path / "report.html").texts)
