@@ -5,10 +5,20 @@ from typing import TYPE_CHECKING
 
 from bie.version import __version__ as __version__
 
-__all__ = ["BieError", "Result", "build", "evaluate", "gradient", "load", "run", "save"]
+__all__ = [
+    "BieError",
+    "Result",
+    "build",
+    "evaluate",
+    "gradient",
+    "load",
+    "run",
+    "run_batch",
+    "save",
+]
 
 if TYPE_CHECKING:
-    from bie.api import BieError, Result, build, evaluate, gradient, load, run, save
+    from bie.api import BieError, Result, build, evaluate, gradient, load, run, run_batch, save
 
 
 def __getattr__(name: str) -> object:

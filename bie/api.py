@@ -1,15 +1,19 @@
 """BIE from Python: build a graph from nodes, evaluate it, fit it, save it."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 
 from bie import catalog, nodes
+from bie.batch import Batch
+from bie.batch.progress import progress_bar
 from bie.core.errors import BieError, unknown
 from bie.core.fields import Handle
+from bie.core.files import Inputs
 from bie.core.image import Image
 from bie.core.model import Fit, Ref
 from bie.core.node import Node
@@ -22,9 +26,19 @@ from bie.graph.program import Program
 from bie.graph.scheduler import Scheduler
 from bie.graph.solving import Solution, Watcher, solve
 from bie.numerics.arrays import Array
-from bie.results import analyses, errors, findings, folder
+from bie.results import analyses, errors, exports, findings, folder, report
 
-__all__ = ["BieError", "Result", "build", "evaluate", "gradient", "load", "run", "save"]
+__all__ = [
+    "BieError",
+    "Result",
+    "build",
+    "evaluate",
+    "gradient",
+    "load",
+    "run",
+    "run_batch",
+    "save",
+]
 
 FileName = str | os.PathLike[str]
 Source = Node | Sequence[Node] | Graph | FileName
@@ -92,9 +106,15 @@ class Result:
         """Why any nodes that the fit did not need have no value."""
         return list(dict.fromkeys(findings.unfinished(self._solution.scheduler).values()))
 
-    def write(self, out: FileName) -> None:
+    def write(self, out: FileName, export: Sequence[str] = ()) -> None:
         """Write the results folder, as `bie run` does."""
-        folder.write(self._solution, Path(out), self._inputs)
+        folder.write(self._solution, Path(out), self._inputs, exports.formats(export))
+
+    def export(self, path: FileName) -> None:
+        """Write the outlines, a label image or the report, as the suffix says."""
+        Inputs(self._inputs).protect([path := Path(path)])
+        write = report.write if path.suffix.lower() == ".html" else exports.export
+        write(self._solution.scheduler, path)
 
 
 def build(*outputs: Node) -> Graph:
@@ -147,21 +167,50 @@ def run(
     *,
     then: Sequence[str] = (),
     out: FileName | None = None,
+    export: Sequence[str] = (),
     watch: Watcher = lambda *_: False,
 ) -> Result:
     """Run every solver in a graph, and write the results folder if `out` is given.
 
-    `then` adds analyses of the last fit by name, such as "mcmc". `watch` sees each step, and
-    returns True to stop.
+    `then` adds analyses of the last fit by name, such as "mcmc", and `export` adds files to the
+    folder, such as "svg". `watch` sees each step, and returns True to stop.
     """
     graph, names = _resolve(source, settings, then)
-    inputs = [_locate(source)] if isinstance(source, str | os.PathLike) else []
+    inputs, export = _graph_file(source), exports.formats(export)
     if out is not None:
-        folder.check(Path(out), graph, inputs)
+        folder.check(Path(out), graph, inputs, export)
     result = Result(solve(Scheduler(graph), watch), names, inputs)
     if out is not None:
-        result.write(out)
+        result.write(out, export)
     return result
+
+
+def run_batch(
+    source: Source,
+    each: Mapping[str, Any],
+    settings: Settings | None = None,
+    *,
+    out: FileName,
+    then: Sequence[str] = (),
+    export: Sequence[str] = (),
+    chain: bool = False,
+    jobs: int | None = None,
+    dask: str | None = None,
+    watch: Callable[[Batch], bool | None] | None = None,
+) -> Batch:
+    """Run a graph for each of some settings' values, as `bie batch` does.
+
+    `watch` takes the place of the progress bar, and returns True to stop.
+    """
+    graph = _resolve(source, settings, then)[0]
+    batch = Batch(graph, each, Path(out), chain=chain, export=export, inputs=_graph_file(source))
+    with nullcontext(watch) if watch else progress_bar(batch) as watcher:
+        batch.run(jobs, dask, watcher)
+    return batch
+
+
+def _graph_file(source: Source) -> list[Path]:
+    return [_locate(source)] if isinstance(source, str | os.PathLike) else []
 
 
 def _resolve(

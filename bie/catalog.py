@@ -4,7 +4,7 @@ import inspect
 import os
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from importlib import import_module
 from importlib.metadata import entry_points
@@ -95,6 +95,14 @@ def problems() -> list[str]:
 @cache
 def node_types() -> dict[str, type[Node]]:
     return dict(sorted(_installed().kinds.items()))
+
+
+def versions(kinds: Iterable[type[Node]]) -> dict[str, str]:
+    """Of the installed packages that these node types come from."""
+    packages = {kind.__module__.partition(".")[0] for kind in kinds} - {"bie"}
+    points = entry_points(group="bie.plugins") if packages else ()
+    used = [own.dist for own in points if own.module.partition(".")[0] in packages]
+    return {dist.name: dist.version for dist in used if dist}
 
 
 def declared_in(module: ModuleType) -> dict[str, type[Node]]:

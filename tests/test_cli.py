@@ -1,8 +1,10 @@
 import hashlib
+import itertools
 import json
 import os
 import subprocess
 import sys
+import tempfile
 
 import numpy as np
 import PIL.Image
@@ -136,3 +138,28 @@ def test_run_imports_no_qt_and_version_no_numpy():
 def test_with_no_display_the_window_points_to_run():
     opened = python("-m", "bie")
     assert opened.returncode == 2 and "no display" in opened.stderr and "bie run" in opened.stderr
+
+
+def test_a_folder_that_cannot_be_written_is_refused_before_the_fit(tmp_path):
+    (tmp_path / "taken").write_text("mine")
+    with pytest.raises(bie.BieError, match="taken is a file, not a folder"):
+        bie.run("segment", out="taken/out", watch=lambda *_: pytest.fail("It ran."))
+
+
+def test_a_full_disk_keeps_the_earlier_results_and_the_fit(tmp_path, monkeypatch, capsys):
+    assert main(["run", "segment", "--out", "out", "--export", "roiset,dxf"]) == 0
+    before = {path: path.read_bytes() for path in (tmp_path / "out").iterdir()}
+    assert {"RoiSet.zip", "outlines.dxf", "report.html"} < {path.name for path in before}
+    calls = itertools.count()
+
+    def sync(_):
+        if next(calls) == 2:
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", sync)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    assert main(["run", "segment", "--out", "out", "--set", "simulate.seed=5"]) == 2
+    assert {path: path.read_bytes() for path in (tmp_path / "out").iterdir()} == before
+    (rescued,) = tmp_path.glob("bie-*/fitted.bie")
+    assert f"No space left on device. The fit is saved as {rescued}." in capsys.readouterr().err
+    assert bie.load(rescued)["outline"].fitted

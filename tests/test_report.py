@@ -26,7 +26,7 @@ class Page(HTMLParser):
 
     def handle_data(self, data):
         self.texts.append(data.strip())
-        if self.tags and self.tags[-1][0] == "td" and data.strip():
+        if self.tags and self.tags[-1][0] in ("td", "code") and data.strip():
             self.rows[-1].append(data.strip())
 
 
@@ -34,7 +34,7 @@ def test_a_report_stands_alone_and_keeps_text_as_text(disc_file, tmp_path):
     sly = disc_file.rename(disc_file.with_name(f"{SLY}.tif"))
     graph = bie.load("segment", {"data.file": sly, "data.unit": "<i>"}).rename("area", SLY)
     result = bie.run(graph)
-    report.write(result._solution.scheduler, tmp_path / "report.html")
+    result.write(tmp_path)
     page = Page(tmp_path / "report.html")
     assert not {tag for tag, _ in page.tags} & {"script", "i", "link"}
     (link,) = [own[key] for _, own in page.tags for key in ("src", "href") if key in own]
@@ -44,6 +44,9 @@ def test_a_report_stands_alone_and_keeps_text_as_text(disc_file, tmp_path):
     assert ["unit", "<i>", "given"] in page.rows and f"{SLY}: Area" in page.texts
     area, row = result.quantities[SLY], next(row for row in page.rows if row[:1] == [SLY])
     assert float(row[1]) == pytest.approx(area, abs=0.01) and row[-1] == "<i>²"
+    assert float(row[2]) == pytest.approx(area.sd, rel=0.05)
+    assert [*map(float, row[3].split(" to "))] == pytest.approx(area.interval, abs=area.sd / 10)
+    assert f"uncertainty: {result.fits['uncertainty'].stop_reason}" in page.texts
     assert str(tmp_path) not in "".join(page.texts)
 
 

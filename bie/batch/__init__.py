@@ -50,6 +50,8 @@ class Batch:
             Row(out / run.name, {str(ref): value for ref, value in run.values.items()})
             for run in self._runs
         ]
+        self.done: list[Row] = []
+        """The rows that are no longer waiting, in the order in which they ended."""
         kinds = {entry.kind for entry in graph.nodes.values()} - {*catalog.node_types().values()}
         self._own_kinds = {kind.id: kind for kind in kinds if not issubclass(kind, Placeholder)}
         self._own_code = sorted(map(work.code_of, self._own_kinds.values()))
@@ -101,7 +103,8 @@ class Batch:
         with closing(Processes(jobs) if dask is None else Cluster(dask)) as pool:
             with file_errors("write", self.out):
                 self.out.mkdir(parents=True, exist_ok=True)
-            self._table_due = 0.0
+            self.done = []
+            self._write_table()
             try:
                 self._run(pool, watch)
             except BaseException:
@@ -125,7 +128,7 @@ class Batch:
                 if not begun:
                     break
             for index, key, outcome in arrived:
-                self.rows[index] = records.store(self.rows[index], key, outcome, self._inputs)
+                self._note(index, records.store(self.rows[index], key, outcome, self._inputs))
             if time.monotonic() > self._table_due:
                 self._write_table()
             if watch(self):
@@ -141,13 +144,13 @@ class Batch:
         try:
             fingerprint = work.fingerprint(graph, self._own_kinds)
         except BieError as error:
-            self.rows[index] = records.store(row, "", Outcome("failed", str(error)), self._inputs)
+            self._note(index, records.store(row, "", Outcome("failed", str(error)), self._inputs))
             return None
         start = self._start(index) if self._chain else None
         content = json.dumps([fingerprint, self._own_code, self._export, start])
         key = hashlib.sha256(content.encode()).hexdigest()
         if done := records.finished(row, key):
-            self.rows[index] = done
+            self._note(index, done)
             return None
         where = row.folder.resolve()
         job = Job(
@@ -155,11 +158,15 @@ class Batch:
         )
         return pool.submit(job), key
 
+    def _note(self, index: int, row: Row) -> None:
+        self.rows[index] = row
+        self.done.append(row)
+
     def _start(self, index: int) -> str | None:
         """The last graph before this one whose fit converged."""
         for row in (self.rows[k] for k in range(index - 1, -1, -1)):
             if row.status == "converged":
-                with file_errors("read", path := row.folder / "fitted.bie"):
+                with file_errors("read", path := row.folder / folder.FITTED):
                     return path.read_text("utf-8", "replace")
         return None
 

@@ -12,7 +12,7 @@ from bie.batch.work import Job, Outcome, fit
 from bie.core.errors import BieError, missing_extra
 
 MAX_JOBS = 1024
-_ONE_THREAD = dict.fromkeys(["NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 _DIED = Outcome("failed", "Its process died, perhaps for lack of memory. Try fewer jobs.")
 _CONNECT_SECONDS = 10
 

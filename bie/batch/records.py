@@ -13,11 +13,12 @@ import msgspec
 from bie.batch.plan import label
 from bie.batch.work import Outcome, Status
 from bie.core.errors import BieError
-from bie.core.files import Inputs, content_hash, file_errors, write_atomically
+from bie.core.files import Inputs, content_hash, file_errors, write_atomically, write_together
 from bie.core.values import Quantity
 from bie.io.tables import csv_bytes
+from bie.results.folder import SUMMARY
 
-_RECORD, _SUMMARY = ".batch.json", "summary.json"
+_RECORD = ".batch.json"
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,9 @@ def finished(row: Row, key: str, resumed: bool = True) -> Row | None:
         return None
     if not all((row.folder / name).is_file() for name in record.files):
         return None
-    if not _is_untouched(row.folder, _SUMMARY, record):
+    if not _is_untouched(row.folder, SUMMARY, record):
         return None
-    about = json.loads((row.folder / _SUMMARY).read_bytes())
+    about = json.loads((row.folder / SUMMARY).read_bytes())
     quantities = {name: _quantity(own) for name, own in about["quantities"].items()}
     chi2 = about["fit"]["reduced_chi2"]
     return Row(row.folder, row.settings, record.status, record.message, chi2, quantities, resumed)
@@ -88,8 +89,7 @@ def store(row: Row, key: str, outcome: Outcome, inputs: Inputs) -> Row:
         if outcome.status == "failed":
             return Row(folder, row.settings, outcome.status, outcome.message)
         folder.mkdir(exist_ok=True)
-    for name, content in outcome.files.items():
-        write_atomically(folder / name, content)
+    write_together({folder / name: content for name, content in outcome.files.items()})
     hashes = {name: content_hash(folder / name) for name in outcome.files}
     record = _Record(key, outcome.status, _printable(outcome.message), hashes)
     write_atomically(folder / _RECORD, msgspec.json.encode(record))

@@ -17,9 +17,9 @@ from bie.core.files import content_hash
 from bie.core.node import Node
 from bie.graph import file
 from bie.graph.document import Graph
-from bie.graph.layout import laid_out
 from bie.graph.scheduler import Scheduler
 from bie.graph.solving import solve, with_fitted
+from bie.numerics.threads import one_thread
 from bie.results import exports, findings, folder
 from bie.version import __version__
 
@@ -98,10 +98,8 @@ def _fit(job: Job) -> Outcome:
         before = Scheduler(file.loads(job.start, job.folder, kinds)).graph
         found = {r: before[r.node].fitted.get(r.setting) for r in scheduler.graph.varied}
         scheduler = with_fitted(scheduler, {ref: own.value for ref, own in found.items() if own})
-    solution = solve(scheduler)
-    files = folder._contents(findings.finished(solution.scheduler), solution.fits)
-    for name in (exports.FORMATS[key] for key in job.exports):
-        files[name] = exports.content(findings.finished(solution.scheduler), name)
-    files["fitted.bie"] = file.dumps(laid_out(solution.scheduler.graph), job.folder).encode()
+    with one_thread():  # so that the numbers do not depend on the worker's cores
+        solution = solve(scheduler)
+        files = folder.contents(solution, job.folder, job.exports)
     reasons = [f"{k}: {own.stop_reason}" for k, own in solution.fits.items() if not own.converged]
     return Outcome("not converged" if reasons else "converged", " ".join(reasons), files)

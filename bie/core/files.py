@@ -4,8 +4,9 @@ import hashlib
 import os
 import secrets
 import shutil
+import tempfile
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -48,19 +49,42 @@ def reading(path: Path) -> Iterator[None]:
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace `path` with `content`. If that fails at any point, the old file is untouched."""
-    with file_errors("write", path):
-        target = path.resolve()  # through a link, not over it
-        draft = target.with_name(f".bie-{secrets.token_hex(6)}.tmp")
-        try:
-            with draft.open("xb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
+    write_together({path: content})
+
+
+def write_together(contents: Mapping[Path, bytes]) -> None:
+    """No file is replaced until all the new ones are on the disk."""
+    drafts: dict[Path, Path] = {}
+    try:
+        for path, content in contents.items():
+            with file_errors("write", path):
+                target = Path(os.path.realpath(path))  # through a link, not over it
+                if target.exists() and not target.is_file():
+                    raise BieError(f"Cannot write {path}: it is not a file.")
+                draft = target.with_name(f".bie-{secrets.token_hex(6)}.tmp")
+                with draft.open("xb") as file:
+                    drafts[draft] = target
+                    file.write(content)
+                    file.flush()
+                    os.fsync(file.fileno())
+                if target.exists():
+                    shutil.copymode(target, draft)
+        for draft, target in drafts.items():
+            with file_errors("write", target):
+                draft.replace(target)
+    finally:
+        for draft in drafts:
             draft.unlink(missing_ok=True)
+
+
+def require_writable(folder: Path) -> None:
+    """Refuse a folder that results cannot go in, before there are any to lose. It makes none."""
+    with file_errors("write", folder):
+        nearest = next(own for own in (folder, *folder.absolute().parents) if own.exists())
+        if not nearest.is_dir():
+            raise BieError(f"Cannot write {folder}: {nearest} is a file, not a folder.")
+        with tempfile.TemporaryFile(dir=nearest, buffering=0) as trial:
+            trial.write(b"0")
 
 
 class Inputs:

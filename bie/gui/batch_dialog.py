@@ -150,7 +150,7 @@ class BatchDialog(QDialog):
             return
         is_running = running.is_alive()
         self.rows.show(rows := list(running.batch.rows) if running.batch else [])
-        waiting = sum(row.status == "waiting" for row in rows)
+        waiting = len(rows) - len(running.batch.done) if running.batch else 0
         self.progress.setRange(0, len(rows))
         self.progress.setValue(len(rows) - waiting)
         self.progress.setVisible(is_running)

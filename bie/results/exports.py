@@ -39,6 +39,7 @@ FILTERS = {
 
 def formats(names: Iterable[str]) -> tuple[str, ...]:
     """Some of `FORMATS`, from words or lists of them with commas between."""
+    names = [names] if isinstance(names, str) else names
     words = {word.strip().lower() for name in names for word in name.split(",")}
     for word in words - set(FORMATS):
         raise unknown("export format", word, FORMATS)

@@ -2,19 +2,19 @@
 
 import base64
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bie.core.errors import BieError
+from bie.core.display import Picture
 from bie.core.files import Inputs, write_atomically
 from bie.core.model import Fit
 from bie.core.values import Quantity, summary
 from bie.graph.layout import NODE_WIDTH, laid_out
 from bie.graph.scheduler import Scheduler
-from bie.results import exports, findings
+from bie.results import exports, findings, overlay, panels
+from bie.results.summary import described
 
 _BOX_HEIGHT = 46
 _SQUEEZE = 0.4
@@ -37,10 +37,19 @@ def _template() -> Any:
     return jinja2.Environment(autoescape=True, **options).from_string(text)  # type: ignore[arg-type]
 
 
-def page(
-    scheduler: Scheduler, fits: Mapping[str, Fit], about: Mapping[str, Any], overview: bytes
-) -> bytes:
-    """`about` is the run's summary, and `overview` its figure as a PNG."""
+def overview(scheduler: Scheduler, fits: Mapping[str, Fit]) -> bytes:
+    """The figure of a run, as a PNG."""
+    from bie.results.figure import png  # matplotlib is slow to import
+
+    if shown := panels.overview(scheduler, fits):
+        return png(shown)
+    names = findings.outline_nodes(scheduler.graph)
+    loops = [loop for name in names for loop in overlay.drawn(scheduler, name)]
+    return png([Picture("Model", exports.shown_image(scheduler), loops)])
+
+
+def page(scheduler: Scheduler, about: Mapping[str, Any], figure: bytes) -> bytes:
+    """`about` is the run's summary."""
     quantities = [
         (name, summary(float(own["value"])), *_uncertainty(own), own["unit"])
         for name, own in about["quantities"].items()
@@ -50,9 +59,8 @@ def page(
         title=next((own["file"] for own in about["inputs"].values()), "BIE report"),
         made=datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %Z"),
         notes=scheduler.graph.notes,
-        fits=fits,
         quantities=quantities,
-        overview=base64.b64encode(overview).decode(),
+        overview=base64.b64encode(figure).decode(),
         diagram=_diagram(scheduler),
         settings=list(_settings(scheduler)),
     )
@@ -108,13 +116,8 @@ def _diagram(scheduler: Scheduler) -> dict[str, Any]:
 
 def write(scheduler: Scheduler, path: Path) -> None:
     """The report of a graph as it stands, with whichever of its solvers have run."""
-    from bie.results import folder
-
     Inputs(exports.files_read(scheduler.graph).values()).protect([path])
-    scheduler, fits = findings.finished(scheduler), {}
-    for name in scheduler.graph.solvers():
-        with suppress(BieError):
-            fits[name] = scheduler.value(name)
-    about = folder.summary(scheduler, [*fits.values()])
-    overview = folder._contents(scheduler, fits)["overview.png"]
-    write_atomically(path, page(scheduler, fits, about, overview))
+    scheduler = findings.finished(scheduler)
+    fits = {name: scheduler.value(name) for name in scheduler.graph.solvers()}
+    about = described(scheduler, fits)
+    write_atomically(path, page(scheduler, about, overview(scheduler, fits)))

@@ -1,6 +1,6 @@
 """Outlines in and out of files."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +21,6 @@ __all__ = [
     "SUFFIXES",
     "WRITERS",
     "Drawing",
-    "outlines_csv",
     "read_curves",
     "read_outlines",
 ]
@@ -71,12 +70,3 @@ def read_outlines(
     path: Path, unit: str, grid: Grid | None = None, placement: Array | None = None
 ) -> Polygons:
     return read_curves(path, unit, grid, placement).polygons
-
-
-def outlines_csv(loops: Sequence[Array], places: Sequence[Array] | None) -> str:
-    """`places` are the same points as columns and rows of an image."""
-    lines = ["outline,x,y" + ",column,row" * (places is not None)]
-    for number, loop in enumerate(loops):
-        rows = loop if places is None else np.hstack([loop, places[number]])
-        lines += [",".join(map(str, [number, *row])) for row in rows.tolist()]
-    return "\n".join(lines) + "\n"
