@@ -22,7 +22,7 @@ ESTIMATORS = {
     "CE": s.closest_ellipse,
     "JE": s.joint_ellipse,
 }
-ALL_ESTIMATORS_EVERY = 10
+ALL_ESTIMATORS_EVERY = 8
 """Of the simulations, since all eight cost more than the intervals."""
 
 
@@ -59,7 +59,7 @@ SETUPS = {
     "30 lines, σ 0.01": setup(even(30), 0.01),
     "12 lines, σ 0.1": setup(even(12), 0.1),
     "72 lines, σ 0.02": setup(even(72), 0.02, share=0.5),
-    "800 lines, σ 0.003": setup(even(800), 0.003, share=0.2),
+    "800 lines, σ 0.003": setup(even(800), 0.003, share=0.4),
     "46 of 60, σ 0.02": setup(even(60, 315), 0.02),
     "39 of 60, σ 0.1": setup(even(60, 270), 0.1),
     "30 lines, σ 0.1 not given": setup(even(30), 0.1, None),
@@ -125,4 +125,4 @@ def main(count):
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        main(int(sys.argv[1]) if sys.argv[1:] else 80)
+        main(int(sys.argv[1]) if sys.argv[1:] else 40)

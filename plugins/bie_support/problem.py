@@ -72,13 +72,14 @@ class Problem:
         residuals = self.ring.support(h, self._radians) - self.measured
         return float(self._precisions @ residuals**2) / 2
 
-    def scatter(self, nearest: Array) -> tuple[float, float]:
-        """χ² about the `closest` values, and its degrees of freedom."""
+    def scatter(self, nearest: Array) -> tuple[float, float, int]:
+        """χ² about the `closest` values, its likely degrees of freedom, and the most it has."""
         ring = self.observed_ring
         # The fit spends 1 to 2 degrees of freedom on each face that it keeps: 1.25 in simulations.
         count, faces = len(self.measured), int(np.count_nonzero(ring.faces(nearest) > 1e-6))
         freedom = max(count - 1.25 * faces, (count - faces) / 2, 1)
-        return 2 * self.whole_misfit(ring.support(nearest, self.ring.radians)), freedom
+        chi2 = 2 * self.whole_misfit(ring.support(nearest, self.ring.radians))
+        return chi2, freedom, max(count - faces, 1)
 
     def placed(self, h: Array) -> Array:
         """The same object, moved to where it fits best."""
@@ -121,5 +122,5 @@ def noise_level(angles: ArrayLike, h: ArrayLike) -> float:
     values = as_column("h", h, len(as_column("angles", angles)), gaps=True)
     spread = float(np.nanmax(np.abs(values), initial=0.0)) or 1.0
     problem = Problem(angles, values, spread)
-    chi2, freedom = problem.scatter(problem.closest().x)
+    chi2, freedom, _ = problem.scatter(problem.closest().x)
     return max(spread * sqrt(chi2 / freedom), _LEAST_NOISE * problem.scale)

@@ -16,9 +16,9 @@ def noise_allowance(problem: Problem, nearest: Array, is_estimated: bool) -> tup
     """The factor on sigma, and the degrees of freedom of the noise that results."""
     from scipy.special import chdtrc  # slow to import
 
-    chi2, freedom = problem.scatter(nearest)
+    chi2, freedom, most_freedom = problem.scatter(nearest)
     repeats = _repeats(problem, nearest, len(problem.measured) - freedom)
-    if chdtrc(freedom, repeats * chi2) < _PLAINLY:
+    if chdtrc(most_freedom, repeats * chi2) < _PLAINLY:
         return sqrt(repeats * chi2 / freedom), max(freedom / repeats, _LEAST_FREEDOM)
     if is_estimated:
         return max(_hidden(problem, nearest), 1.0), max(freedom, _LEAST_FREEDOM)
@@ -35,7 +35,7 @@ def _repeats(problem: Problem, nearest: Array, spent: float) -> float:
         return 1.0
     # The fit takes up slow errors, which lowers the correlation by about the share that it spends.
     correlation = float(residuals @ np.roll(residuals, 1)) / power + spent / count
-    if ndtr(-correlation * sqrt(count)) > _PLAINLY:
+    if ndtr(-correlation * sqrt(max(count - spent, 0))) > _PLAINLY:
         return 1.0
     return (1 + correlation) / max(1 - correlation, 2 / (spent + 1))
 
