@@ -43,6 +43,13 @@ def segments(pairs: Array) -> Array:
     return np.concatenate([pairs, np.full_like(pairs[:, :1], np.nan)], axis=1).reshape(-1, 2)
 
 
+def spacing(points: Array) -> float:
+    """The usual distance from one point to the next."""
+    gaps = np.hypot(*np.diff(points, axis=0).T)
+    gaps = np.sort(gaps[np.isfinite(gaps)])
+    return float(gaps[len(gaps) // 2]) if len(gaps) > 3 else np.inf
+
+
 class Tool:
     """By itself it takes nothing, which leaves the mouse to pan."""
 

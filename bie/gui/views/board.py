@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu
 
 from bie.core.display import Panel, Picture, Plot
 from bie.gui import theme
-from bie.gui.editor.tool import Mark, Pointer, Tool
+from bie.gui.editor.tool import Mark, Pointer, Tool, spacing
 from bie.gui.views.arranging import arrange
 from bie.gui.views.contrast import Contrasts
 from bie.gui.views.picture import PictureView
@@ -35,7 +35,7 @@ class Board(pg.GraphicsView):
         self.tool, self.contrasts = Tool(), Contrasts()
         self.subject: object = None
         """The frame of the pictures on which the tool works."""
-        self.shows_marks = True
+        self.is_exporting = False
         self.menu = QMenu(self)
         self._spare_pictures: list[PictureView] = []
         self._spare_plots: list[PlotView] = []
@@ -92,7 +92,17 @@ class Board(pg.GraphicsView):
         """Only on the first picture and the one under the pointer, to leave the others clear."""
         own = self.worked_on
         is_marked = view in own and view in (own[0], self._held or self._hovered)
-        return self.tool.marks(pixel) if is_marked and self.shows_marks else []
+        marks = self.tool.marks(pixel) if is_marked else []
+        if self.is_exporting or view is not (self._held or self._hovered):
+            return [mark for mark in marks if self._is_always_shown(mark, pixel)]
+        return marks
+
+    def _is_always_shown(self, mark: Mark, pixel: float) -> bool:
+        """Crowded points would hide their outline and its band, so they wait for the pointer."""
+        if mark.symbol == "line" or mark.ink == "probe":
+            return not (self.is_exporting and mark.ink in ("thin", "box"))
+        is_crowded = mark.ink == "outline" and spacing(mark.points) < 20 * pixel
+        return not (self.is_exporting or is_crowded)
 
     def redraw_marks(self) -> None:
         for view in self.worked_on:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
 from bie.core.display import Picture, as_one_line, as_quadrilaterals
-from bie.gui.editor.tool import Ink, Mark, segments
+from bie.gui.editor.tool import Ink, Mark, segments, spacing
 from bie.gui.views.shading import Contrast, shaded
 from bie.numerics.arrays import Array
 from bie.numerics.polygon import as_complex, as_points
@@ -114,7 +114,7 @@ def _arrows(feet: Array, vectors: Array) -> Array:
 
 
 def _symbols(painter: QPainter, points: Array, colour: QColor, symbol: str) -> None:
-    size = {"handle": 2.8, "turn": 5.0}.get(symbol, 3.5 if len(points) < 40 else 2.5)
+    size = {"handle": 2.8, "turn": 5.0}.get(symbol, min(max(spacing(points) / 4, 1.8), 3.5))
     is_hollow = symbol in ("handle", "grip", "turn")
     painter.setPen(QPen(colour if is_hollow else QColor("black"), 1))
     painter.setBrush(QColor("white") if is_hollow else colour)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont
+from PySide6.QtGui import QFont, QPainter
 from PySide6.QtWidgets import QApplication
 
 from bie.core.display import Plot
@@ -39,12 +39,29 @@ class _Axis(pg.AxisItem):
         return [f"{10**value:.5g}".replace("e+0", "e").replace("e-0", "e-") for value in values]
 
 
+class _Heading(pg.GraphicsWidget):
+    """Plain text, shortened to fit. pyqtgraph's own title is HTML, and widens its panel."""
+
+    text = ""
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        painter.setPen(theme.colours().text)
+        painter.setFont(QApplication.font())
+        text = painter.fontMetrics().elidedText(
+            self.text, Qt.TextElideMode.ElideRight, int(self.width())
+        )
+        painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
+
+
 class PanelView(pg.PlotItem):
     def __init__(self) -> None:
         axes = {side: _Axis(side, maxTickLength=3) for side in ("left", "bottom")}
         super().__init__(enableMenu=False, axisItems=axes)
         self.hideButtons()
-        self.title = ""
+        self.title, self._heading = "", _Heading()
+        self.layout.removeItem(self.titleLabel)
+        self.layout.addItem(self._heading, 0, 1)
+        self.layout.setContentsMargins(3, 0, 0, 3)
         for axis in axes.values():
             axis.setStyle(tickFont=small_font(), maxTickLevel=1, maxTextLevel=0, tickTextOffset=2)
             axis.enableAutoSIPrefix(False)
@@ -55,18 +72,12 @@ class PanelView(pg.PlotItem):
         for side in ("left", "bottom"):
             self.getAxis(side).setPen(colours.line)
             self.getAxis(side).setTextPen(colours.dim)
-        self.name_as(self.title, again=True)
 
-    def name_as(self, title: str, again: bool = False) -> None:
-        if title != self.title or again:
-            self.title = title
-            self.setTitle(html.escape(title) or None, color=theme.colours().text, size="9pt")
-            self.titleLabel.setMaximumHeight(20 * bool(title))
-            self.layout.setRowFixedHeight(0, 20 * bool(title))
-            # A long title must not widen its panel.
-            self.titleLabel.updateMin = lambda: None
-            self.titleLabel.sizeHint = lambda *_: pg.QtCore.QSizeF(0, 20)
-            self.titleLabel.setMinimumSize(0, 0)
+    def name_as(self, title: str) -> None:
+        if title != self.title:
+            self.title = self._heading.text = title
+            self.layout.setRowFixedHeight(0, 20 if title else 4)
+            self._heading.update()
 
     def label_axis(self, side: str, text: str) -> None:
         axis = self.getAxis(side)

@@ -185,11 +185,11 @@ class Viewer(QWidget):
             )
 
     def export(self) -> None:
-        self.board.shows_marks = self.bench.tool_name != "edit"
+        self.board.is_exporting = True
         try:
             export.ask_for(self.session, self.board, self.session.viewed or "view")
         finally:
-            self.board.shows_marks = True
+            self.board.is_exporting = False
             self.board.redraw_marks()
 
     def _pull(self, figure: Figure, point: Array, to: Array) -> None:
