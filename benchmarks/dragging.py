@@ -42,7 +42,7 @@ class Frames(QEventLoop):
             image = self._viewer.board.pictures[1].picture.image
             if image is not self._last:
                 self.count, self._last = self.count + 1, image
-                QTimer.singleShot(0, self.painted.emit)
+                QTimer.singleShot(0, self, self.painted.emit)
         return False
 
 
@@ -81,6 +81,7 @@ def settle(session, is_done):
     session.reported.connect(loop.quit)
     while not is_done():
         loop.exec()
+    session.reported.disconnect(loop.quit)
     QApplication.processEvents()
 
 
@@ -93,6 +94,7 @@ def rates(image):
     settle(session, lambda: session.report.sight.figures)
     frames = Frames(viewer)
     measured = [rate(viewer, frames, is_in_turn) for is_in_turn in (False, True)]
+    viewer.board.viewport().removeEventFilter(frames)
     session.close()
     viewer.close()
     return measured

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bie.core.errors import BieError
 from bie.core.model import Fit, Step
 from bie.graph.document import Graph
-from bie.graph.scheduler import Computed, Scheduler
+from bie.graph.scheduler import Scheduler
 from bie.gui.sight import Sight, sight
 from bie.gui.states import State, states
 from bie.results import findings
@@ -71,34 +71,3 @@ def report(
     viewed = look.viewed if look.viewed in graph.nodes else None
     standing = states(scheduler, viewed, running)
     return Report(graph, standing, viewed, seen, quantities, progress, fits)
-
-
-class Passing(Scheduler):
-    """For a graph that is on show for one frame, and differs a little from `settled`.
-
-    It keeps nothing in the cache, and first guesses such as levels stay as they were for `settled`
-    while the data do: guessing again would take longer than the prediction.
-    """
-
-    def __init__(self, graph: Graph, settled: Scheduler) -> None:
-        super().__init__(graph, settled.cache)
-        self._settled = settled
-
-    def store(self, name: str, computed: Computed) -> None:
-        pass
-
-    def _is_untouched(self, name: str) -> bool:
-        is_same = self.graph[name] is self._settled.graph.nodes.get(name)
-        return is_same and self.origin(name) == self._settled.origin(name)
-
-    def _compute(self, name: str) -> Computed:
-        if self._is_untouched(name) and self.key(name) == self._settled.key(name):
-            return self._settled.computed(name)  # the cache may have had no room for it
-        return super()._compute(name)
-
-    def settings(self, name: str, inputs: Mapping[str, Any]) -> dict[str, Any]:
-        if self._is_untouched(name):
-            with suppress(BieError):
-                held = self._settled.computed(name).settings
-                return {key: inputs.get(key, value) for key, value in held.items()}
-        return super().settings(name, inputs)

@@ -17,7 +17,8 @@ from bie.core.model import Step, Values
 from bie.graph.document import Graph
 from bie.graph.scheduler import Cache, Scheduler
 from bie.graph.solving import Solution, solve, with_fitted
-from bie.gui.report import Look, Passing, Progress, Report, glimpse, report
+from bie.gui.passing import Passing
+from bie.gui.report import Look, Progress, Report, glimpse, report
 from bie.numerics.jit import announcing_compilation
 
 T = TypeVar("T")

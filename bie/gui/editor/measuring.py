@@ -10,6 +10,7 @@ from bie.gui.editor.editor import Editor
 from bie.gui.editor.figure import Figure
 from bie.gui.editor.selecting import spot_under
 from bie.gui.editor.tool import GRAB, Mark, Pointer, Tool
+from bie.gui.passing import values_at
 from bie.numerics.arrays import Array
 from bie.results.overlay import placed
 
@@ -19,7 +20,7 @@ def sampled(image: Image, points: Array) -> Array:
     places = np.floor(image.grid.to_pixels(points))[:, ::-1]
     is_inside = np.asarray(((places >= 0) & (places < image.grid.shape)).all(axis=1))
     rows, columns = np.where(is_inside[:, None], places, 0).astype(np.int64).T
-    return np.where(is_inside, image.data[rows, columns], np.nan)
+    return np.where(is_inside, values_at(image, rows * image.grid.shape[1] + columns), np.nan)
 
 
 def profiles(pictures: Sequence[Picture], ends: Array | None) -> list[Plot]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QMenu
 
@@ -44,6 +44,10 @@ class Board(pg.GraphicsView):
         self._held: PictureView | None = None
         self._hovered: PanelView | None = None
         self._pointer = QPointF()
+        self._plan: object = None
+        self._marked: set[PictureView] = set()
+        self._redrawing = QTimer(self, singleShot=True, interval=16)
+        self._redrawing.timeout.connect(self._redraw_marks)
         theme.on_change(self._restyle)
         self._restyle()
 
@@ -79,7 +83,11 @@ class Board(pg.GraphicsView):
         for view in {*views} ^ {*self.views}:
             self.scene().addItem(view) if view in views else self.scene().removeItem(view)
         self.views = views
-        self._arrange()
+        if (
+            plan := [(view, getattr(view, "frame", 0)) for view in views]
+        ) != self._plan or not holds_contrast:
+            self._plan = plan
+            self._arrange()
 
     def _new_picture(self) -> PictureView:
         view = PictureView()
@@ -88,11 +96,13 @@ class Board(pg.GraphicsView):
         view.vb.sigResized.connect(lambda _: self._keep_region(view))
         return view
 
-    def _marks(self, view: PictureView, pixel: float) -> list[Mark]:
-        """Only on the first picture and the one under the pointer, to leave the others clear."""
+    def _is_marked(self, view: PictureView) -> bool:
+        """Only the first picture and the one under the pointer, to leave the others clear."""
         own = self.worked_on
-        is_marked = view in own and view in (own[0], self._held or self._hovered)
-        marks = self.tool.marks(pixel) if is_marked else []
+        return view in own and view in (own[0], self._held or self._hovered)
+
+    def _marks(self, view: PictureView, pixel: float) -> list[Mark]:
+        marks = self.tool.marks(pixel) if self._is_marked(view) else []
         if self.is_exporting or view is not (self._held or self._hovered):
             return [mark for mark in marks if self._is_always_shown(mark, pixel)]
         return marks
@@ -105,8 +115,15 @@ class Board(pg.GraphicsView):
         return not (self.is_exporting or is_crowded)
 
     def redraw_marks(self) -> None:
-        for view in self.worked_on:
+        """Soon: a mouse moves more often than a screen is drawn, and painting slows the worker."""
+        if not self._redrawing.isActive():
+            self._redrawing.start()
+
+    def _redraw_marks(self) -> None:
+        marked = {view for view in self.worked_on if self._is_marked(view)}
+        for view in marked | self._marked:
             view.overlay.update()
+        self._marked = marked
 
     def _arrange(self) -> None:
         arrange(self.views, self.viewport().width(), self.viewport().height())

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from bie.core.display import Picture
 from bie.core.image import Image
+from bie.gui.passing import values_at
 from bie.numerics.arrays import Array
 
 _MISSING = (90, 40, 90)
@@ -47,7 +48,7 @@ def shaded(image: Image, x: Array, y: Array, contrast: Contrast) -> NDArray[np.u
     rows, columns = (
         np.clip(own, 0, n - 1).astype(np.intp) for own, n in zip(places, shape, strict=True)
     )
-    values = image.data.reshape(-1).take(rows[:, None] * shape[1] + columns, mode="clip")
+    values = values_at(image, rows[:, None] * shape[1] + columns)
     values -= contrast.low
     values *= 254 / (contrast.high - contrast.low)
     values += 1.5

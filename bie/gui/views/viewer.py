@@ -73,6 +73,7 @@ class Viewer(QWidget):
         self.notice.setMargin(24)
         self.status = _line_of_text(Qt.AlignmentFlag.AlignLeft)
         self.caption = _line_of_text(Qt.AlignmentFlag.AlignRight)
+        self._plots: list[Plot] = []
         self._answer: tuple[str, bool] | None = None
         self._lay_out()
         self.board.worked.connect(self.follow_tool)
