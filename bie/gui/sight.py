@@ -50,7 +50,7 @@ def sight(scheduler: Scheduler, viewed: str, backdrop: str | None, with_gradient
         # A start that finds nothing is easier to understand beside its data.
         shown = [Picture(name, image) for name, image in _images(scheduler, before)[:1]]
         seen = Sight(shown, str(error), is_wrong=True)
-    if scheduler.graph[viewed].kind.output is Fit:  # its convergence has a pane of its own
+    if viewed in findings.optimizers(scheduler.graph):  # its convergence has a pane of its own
         seen = replace(seen, panels=seen.pictures)
     if not seen.pictures:
         return _with_gradient(scheduler, viewed, seen) if with_gradient else seen

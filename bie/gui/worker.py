@@ -20,6 +20,7 @@ from bie.graph.solving import Solution, solve, with_fitted
 from bie.gui.passing import Passing
 from bie.gui.report import Look, Progress, Report, glimpse, report
 from bie.numerics.jit import announcing_compilation
+from bie.results.findings import optimizers
 
 T = TypeVar("T")
 
@@ -175,20 +176,20 @@ class Worker(QThread):
 
     def _solve(self, graph: Graph) -> None:
         steps: list[Step] = []
-        solver, progress, next_frame = graph.solvers()[0], None, 0.0
+        solver, next_frame = "", 0.0
 
         def began(name: str) -> None:
             nonlocal solver, steps
             solver, steps = name, []
 
         def draw(scheduler: Scheduler, step: Step) -> None:
-            nonlocal next_frame, progress
+            nonlocal next_frame
             start = time.perf_counter()
             with self._wake:
                 self._requests.pop("show", None)  # the session asks again when the run ends
-            if not step.note:  # an analysis leaves the fit's progress on show
-                progress = Progress(solver, tuple(steps))
-            now = with_fitted(scheduler, step.values)
+            now, progress = scheduler, None
+            if solver in optimizers(graph):  # an analysis changes no value
+                now, progress = with_fitted(scheduler, step.values), Progress(solver, tuple(steps))
             self.stepped.emit(step)
             self._send(now.graph, lambda: report(now.graph, now, self._look, solver, progress))
             # Drawing takes at most a fifth of the time.
@@ -207,7 +208,7 @@ class Worker(QThread):
             return self._stopping
 
         try:
-            self.solved.emit(graph, solve(Scheduler(graph, self._cache), watch))
+            self.solved.emit(graph, solve(Scheduler(graph, self._cache), watch, began))
         except Exception as error:
             self.failed.emit(_explained(error))
 

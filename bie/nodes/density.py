@@ -136,7 +136,8 @@ class Regions(Node, id="density.regions"):
         partials["levels"] = columns(by_levels).then(smoother)
         if background is not None:
             like.grid.require_same(background.grid)
-            image, partials["background"] = image + background.data, identity
+            image += background.data
+            partials["background"] = identity
         return Linearized(Image(image, like.grid), **partials)
 
 

@@ -1,9 +1,12 @@
 """Statistics of images, in which NaN marks a pixel with no value."""
 
+from functools import partial
+
 import numpy as np
 
 from bie.numerics.arrays import Array
 from bie.numerics.jit import kernel
+from bie.numerics.threads import in_bands
 
 
 def halve(values: Array, counts: Array) -> tuple[Array, Array]:
@@ -169,20 +172,31 @@ def misfit(
     prediction: Array, data: Array, weight: float, weights: Array | None
 ) -> tuple[float, Array]:
     """Σ weight · weights · (prediction − data)², and half its derivative, in one pass."""
-    slope, own = np.empty(data.shape), None if weights is None else weights.ravel()
-    return _misfit(prediction.ravel(), data.ravel(), weight, own, slope.ravel()), slope
+    # A sum for each row, so that the total does not depend on the number of threads.
+    slope, sums = np.empty(data.shape), np.empty(len(data))
+    band = partial(_misfit, prediction, data, weight, weights, slope, sums)
+    in_bands(band, len(data), 2 * data.size)
+    return float(sums.sum()), slope
 
 
 @kernel
 def _misfit(
-    prediction: Array, data: Array, weight: float, weights: Array | None, slope: Array
-) -> float:
-    total = 0.0
-    for i in range(len(data)):
-        difference = prediction[i] - data[i]
-        slope[i] = weight * difference
-        if weights is not None:
-            difference = difference if weights[i] > 0 else 0.0
-            slope[i] = weight * weights[i] * difference
-        total += slope[i] * difference
-    return total
+    prediction: Array,
+    data: Array,
+    weight: float,
+    weights: Array | None,
+    slopes: Array,
+    sums: Array,
+    first: int,
+    stop: int,
+) -> None:
+    for row in range(first, stop):
+        predicted, measured, slope, total = prediction[row], data[row], slopes[row], 0.0
+        for i in range(len(measured)):
+            difference = predicted[i] - measured[i]
+            slope[i] = weight * difference
+            if weights is not None:
+                difference = difference if weights[row, i] > 0 else 0.0
+                slope[i] = weight * weights[row, i] * difference
+            total += slope[i] * difference
+        sums[row] = total

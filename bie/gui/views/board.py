@@ -65,6 +65,12 @@ class Board(pg.GraphicsView):
         return [view for view in self.pictures if view.frame == self.subject]
 
     def draw(self, panels: Sequence[Panel], arrows: Array | None, holds_contrast: bool) -> None:
+        if self._held:  # nothing may move under the mouse
+            new = {(type(panel), panel.title): panel for panel in panels}
+            old = (
+                view.picture if isinstance(view, PictureView) else view.shown for view in self.views
+            )
+            panels = [new.get((type(panel), panel.title), panel) for panel in old if panel]
         pictures = [panel for panel in panels if isinstance(panel, Picture)]
         plots = [panel for panel in panels if isinstance(panel, Plot)]
         self._spare_pictures += [self._new_picture() for _ in pictures[len(self._spare_pictures) :]]

@@ -1,7 +1,6 @@
 """The pane that shows the viewed node, and edits its geometry."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -28,6 +27,7 @@ from bie.gui.views.numbers import Numbers
 from bie.gui.views.picture import PictureView, frame_of
 from bie.gui.views.toolbar import Toolbar
 from bie.numerics.arrays import Array
+from bie.results.probing import pulled
 
 
 class _Host:
@@ -194,13 +194,8 @@ class Viewer(QWidget):
             self.board.redraw_marks()
 
     def _pull(self, figure: Figure, point: Array, to: Array) -> None:
-        def pulled(scheduler: Any) -> Any:
-            from bie.graph import probing  # type: ignore[attr-defined]
-
-            return probing.pulled(scheduler, figure.name, point, to)
-
         self.session.worker.ask(
-            pulled,
+            lambda scheduler: pulled(scheduler, figure.name, point, to),
             lambda pull: self._show_pull(pull.loops, str(pull), False),
             lambda reason: self._show_pull((), reason, True),
         )
