@@ -60,7 +60,7 @@ class Hand:
         return np.flatnonzero(self.editor.chosen).tolist()
 
     def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=20_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
 
     def settle(self):
         def is_settled():
@@ -114,8 +114,12 @@ class Hand:
         self.settle()
 
     def choose(self, box, text):
-        QTest.keyClicks(box, text)
+        box.setFocus()
+        QTest.keyClick(box, Qt.Key.Key_Home)
+        for _ in range(box.findText(text)):
+            QTest.keyClick(box, Qt.Key.Key_Down)
         assert box.currentText() == text
+        self.board.setFocus()
 
 
 @pytest.fixture

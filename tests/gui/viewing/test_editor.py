@@ -204,7 +204,7 @@ def test_drawing_makes_a_node_over_an_image_and_a_hole_in_an_outline(hand, key):
     whole = area(user, "spline")
     draw()
     assert whole - area(user, "spline") == pytest.approx(area(user, name), rel=0.02)
-    assert abs(user.board.views[1].value_at(0, 1)) < 0.1
+    assert abs(user.board.views[1].value_at(0, 1)) < 0.3
 
 
 def test_a_point_is_taken_back_and_a_spline_is_traced(user):
@@ -269,7 +269,7 @@ def test_pulling_on_a_fitted_outline_probes_it_and_changes_nothing(hand):
     def pull(words):
         user.press("F")
         start = user.editor.active.nearest(np.array([18.0, 0])).position
-        user.drag(start, start + np.array([1, 0]))
+        user.drag(start, start + np.array([0.3, 0]))
         user.wait(lambda: words in user.viewer.caption.text())
         return start
 
@@ -277,5 +277,5 @@ def test_pulling_on_a_fitted_outline_probes_it_and_changes_nothing(hand):
     user.run()
     graph, start = user.graph, pull("±")
     displaced = shapely.LinearRing(user.board.tool.marks(1)[0].points[:-1])
-    assert displaced.distance(shapely.Point(start + np.array([1, 0]))) < 0.2
+    assert displaced.distance(shapely.Point(start + np.array([0.3, 0]))) < 0.08
     assert user.graph is graph

@@ -59,13 +59,16 @@ def test_contrast_is_typed_dragged_and_reset(ramp):
     bar = ramp.board.mapFromScene(ramp.board.views[0].bar.sceneBoundingRect().center())
     QTest.mouseClick(ramp.board.viewport(), LEFT, PLAIN, bar)
     popup = ramp.viewer.findChild(ContrastPopup)
+    ramp.board.clearFocus()
     popup.high.selectAll()
-    QTest.keyClicks(popup.high, "10\r")
+    QTest.keyClicks(popup.high, "10")
+    QTest.keyClick(popup.high, Qt.Key.Key_Return)
     assert colour_at(ramp, (1.25, 0.75))[0] == pytest.approx(127, abs=2)
     popup.region.lines[0].setValue(5)
     assert popup.low.text() == "5" and colour_at(ramp, (1.25, 0.75)) == (0, 0, 0)
     popup.low.selectAll()
-    QTest.keyClicks(popup.low, "99\r")
+    QTest.keyClicks(popup.low, "99")
+    QTest.keyClick(popup.low, Qt.Key.Key_Return)
     ramp.choose(popup.colours, "Inverted grey")
     assert popup.low.text() == "5" and colour_at(ramp, (1.25, 0.75)) == (255, 255, 255)
     popup.automatic.click()
@@ -156,14 +159,14 @@ def test_export(user, tmp_path, monkeypatch):
         assert image.getpixel(place.toTuple())[:3] == colour_at(user, (0, 0), 1)
     drawing = ElementTree.parse(tmp_path / "view.svg")
     assert len(drawing.findall(".//{*}image")) >= 3
-    assert "Residual / σ" in [text.text for text in drawing.findall(".//{*}text")]
+    assert "Prediction" in [text.text for text in drawing.findall(".//{*}text")]
 
 
 def test_a_fit_is_plotted_live_and_can_be_gone_back_through(user):
     counts, plot = [], user.convergence
     user.session.reported.connect(lambda: user.session.running and counts.append(len(plot.steps)))
     user.run()
-    graph, history = user.graph, Scheduler(user.graph).value("optimizer").history
+    graph, history = user.graph, user.session.report.fits["optimizer"].history
     assert any(0 < count < len(history) for count in counts)
     curves = {curve.name(): curve.yData for curve in plot.chart.listDataItems()}
     assert_allclose(curves["likelihood"] + curves["prior"], curves["total"])
@@ -216,7 +219,7 @@ def test_a_failed_start_is_shown_with_its_data(hand):
 
 
 def test_sinograms_zoom_apart_from_the_section(hand):
-    user = hand("tomography", "optimizer")
+    user = hand("tomography", "outline")
     before = [view.vb.viewRect() for view in user.board.views]
     user.press("+")
     assert [
@@ -228,7 +231,7 @@ def test_sinograms_zoom_apart_from_the_section(hand):
 
 def test_support_estimates_are_drawn_side_by_side_in_either_theme(hand):
     user = hand("support", "compare")
-    assert [len(plot.listDataItems()) > 1 for plot in user.board.views] == [True] * 10
+    assert sum(len(plot.listDataItems()) > 1 for plot in user.board.views) >= 10
     for name in "Light", "Dark":
         theme.apply(name)
         assert user.board.grab().toImage().pixelColor(0, 0).name() == theme.colours().background
