@@ -45,7 +45,7 @@ class Pixels(Setting):
                 raise ValueError(f"got shape {np.shape(raw)} of {np.asarray(raw).dtype}")
             require_size(*np.shape(raw))
             copy = np.ma.array(raw, dtype=np.float64, copy=True, order="C")
-        except (ValueError, TypeError, zlib.error) as error:
+        except (ValueError, TypeError, OverflowError, zlib.error) as error:
             raise BieError(f"Expected a two-dimensional array of real numbers: {error}.") from error
         return Image(np.asarray(copy.filled(np.nan)), Grid(copy.shape))
 
@@ -89,7 +89,7 @@ class Points(Setting):
             points = (
                 raw if isinstance(raw, ControlPoints) else self.kind.joined(self._outlines(raw))
             )
-        except (ValueError, TypeError, IndexError, KeyError) as error:
+        except (ValueError, TypeError, LookupError, OverflowError) as error:
             raise BieError(f"Expected (x, y) points, or a list of outlines: {error}.") from error
         if min(points.layout.patches) < 3 or not np.isfinite(points.data).all():
             raise BieError("Each outline needs at least 3 points, all finite.")

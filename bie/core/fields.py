@@ -5,6 +5,7 @@ import json
 import math
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -200,9 +201,11 @@ class File(Setting):
         self.patterns = patterns
 
     def parse(self, raw: Any) -> Path:
-        if not isinstance(raw, str | os.PathLike) or "\0" in str(raw):
-            raise BieError(f"Expected a file name, not {raw!r:.60}.")
-        return Path(os.path.realpath(os.path.expanduser(raw)))  # noqa: PTH111 (never raises)
+        if isinstance(raw, str | os.PathLike):
+            with suppress(ValueError):  # from characters that no file's name can hold
+                if b"\0" not in os.fsencode(raw):
+                    return Path(os.path.realpath(os.path.expanduser(raw)))  # noqa: PTH111
+        raise BieError(f"Expected a file name, not {raw!r:.60}.")
 
     def fingerprint(self, value: Path) -> str:
         return content_hash(value)

@@ -82,10 +82,16 @@ def _matlab(item: Any) -> Any:
     """A variable of a version 7.3 file, as older files give it."""
     if isinstance(item, Mapping):
         return {key: _matlab(item[key]) for key in item}
+    if "MATLAB_empty" in item.attrs:
+        return np.empty(0)
     require_size(1, item.size)
     values = np.squeeze(item[()].T)
     is_text = attribute(item, "MATLAB_class") == "char"
     return "".join(map(chr, values.ravel())) if is_text else values
+
+
+def _is_empty(field: Any) -> bool:
+    return isinstance(field, np.ndarray) and not field.size
 
 
 def _from_struct(variables: Mapping[str, Any], row: int | None) -> Recorded | None:
@@ -96,15 +102,19 @@ def _from_struct(variables: Mapping[str, Any], row: int | None) -> Recorded | No
         raise BieError(f"Expected one HelTomo struct, but it has {', '.join(scans)}.")
     (scan,) = scans.values()
     values, about = np.asarray(scan["sinogram"], np.float64), scan.get("parameters", {})
+    about = {key: own for key, own in about.items() if not _is_empty(own)}
     if values.ndim != 2:
         raise BieError(f"Its sinogram has the shape {values.shape}, not views × bins.")
     require_size(*values.shape)
     _row(row, 1)
 
     def length(key: str) -> float | None:
-        if key in about and not 0 < float(about[key]) < np.inf:
-            raise BieError(f"Its {key} is {about[key]}, not a length.")
-        return float(about[key]) if key in about else None
+        if key not in about:
+            return None
+        own = np.ravel(about[key])
+        if own.size > 1 or own.dtype.kind not in "uif" or not 0 < own[0] < np.inf:
+            raise BieError(f"Its {key} is {about[key]!s:.40}, not a length.")
+        return float(own[0])
 
     # pixelSize is that of the detector, before any binning of the saved data.
     size = length("pixelSizePost") or (length("pixelSize") or 0) * (length("binningPost") or 1)
