@@ -20,12 +20,15 @@ _FIRST = ("segment", "deblur", "radiograph", "abel", "tomography", "perforated_d
 
 
 def templates() -> dict[str, Graph]:
-    """Every example with a setting data.file, the most general first."""
+    """The examples whose data.file is for a user to set, the most general first."""
     examples, found = catalog.examples(), {}
     for name in dict.fromkeys([*(own for own in _FIRST if own in examples), *examples]):
         with suppress(BieError):
             graph = file.load(examples[name], catalog.node_types())
-            if isinstance(graph.setting(DATA), File):
+            # A demonstration, whose settings suit only its own data, is told by its notes.
+            is_users = examples[name].parent == catalog.plugin_folder()
+            is_meant = is_users or not graph.notes or str(DATA) in graph.notes
+            if is_meant and isinstance(graph.setting(DATA), File):
                 found[name] = graph
     return found
 
