@@ -193,6 +193,7 @@ def run_batch(
     out: FileName,
     then: Sequence[str] = (),
     export: Sequence[str] = (),
+    figures: bool = True,
     chain: bool = False,
     jobs: int | None = None,
     dask: str | None = None,
@@ -202,8 +203,8 @@ def run_batch(
 
     `watch` takes the place of the progress bar, and returns True to stop.
     """
-    graph = _resolve(source, settings, then)[0]
-    batch = Batch(graph, each, Path(out), chain=chain, export=export, inputs=_graph_file(source))
+    graph, own = _resolve(source, settings, then)[0], _graph_file(source)
+    batch = Batch(graph, each, Path(out), chain=chain, export=export, figures=figures, inputs=own)
     with nullcontext(watch) if watch else progress_bar(batch) as watcher:
         batch.run(jobs, dask, watcher)
     return batch

@@ -41,10 +41,12 @@ class Batch:
         *,
         chain: bool = False,
         export: Sequence[str] = (),
+        figures: bool = True,
         inputs: Iterable[Path] = (),
     ) -> None:
         self.out, self.table = out, out / plan.TABLE
-        self._graph, self._chain, self._export = graph, chain, exports.formats(export)
+        self._graph, self._chain = graph, chain
+        self._outputs = work.Outputs(exports.formats(export), figures)
         self._runs = plan.runs(graph, each, out)
         self.rows = [
             Row(out / run.name, {str(ref): value for ref, value in run.values.items()})
@@ -147,14 +149,14 @@ class Batch:
             self._note(index, records.store(row, "", Outcome("failed", str(error)), self._inputs))
             return None
         start = self._start(index) if self._chain else None
-        content = json.dumps([fingerprint, self._own_code, self._export, start])
+        content = json.dumps([fingerprint, self._own_code, self._outputs, start])
         key = hashlib.sha256(content.encode()).hexdigest()
         if done := records.finished(row, key):
             self._note(index, done)
             return None
         where = row.folder.resolve()
         job = Job(
-            file.dumps(graph, where), where, fingerprint, self._own_kinds, self._export, start
+            file.dumps(graph, where), where, fingerprint, self._own_kinds, self._outputs, start
         )
         return pool.submit(job), key
 

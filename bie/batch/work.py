@@ -26,6 +26,11 @@ from bie.version import __version__
 Status = Literal["converged", "not converged", "failed", "waiting"]
 
 
+class Outputs(NamedTuple):
+    export: tuple[str, ...]
+    figures: bool
+
+
 class Job(NamedTuple):
     graph: str
     """As a file in `folder` would hold it."""
@@ -33,7 +38,7 @@ class Job(NamedTuple):
     key: str
     own_kinds: Mapping[str, type[Node]]
     """Node types that a script defined, which the worker has not installed."""
-    exports: tuple[str, ...]
+    outputs: Outputs
     start: str | None
     """A fitted graph to start from."""
 
@@ -100,6 +105,6 @@ def _fit(job: Job) -> Outcome:
         scheduler = with_fitted(scheduler, {ref: own.value for ref, own in found.items() if own})
     with one_thread():  # so that the numbers do not depend on the worker's cores
         solution = solve(scheduler)
-        files = folder.contents(solution, job.folder, job.exports)
+        files = folder.contents(solution, job.folder, *job.outputs)
     reasons = [f"{k}: {own.stop_reason}" for k, own in solution.fits.items() if not own.converged]
     return Outcome("not converged" if reasons else "converged", " ".join(reasons), files)

@@ -55,19 +55,22 @@ def _rescued(graph: Graph) -> str:
     return ""
 
 
-def contents(solution: Solution, out: Path, export: Sequence[str] = ()) -> dict[str, bytes]:
+def contents(
+    solution: Solution, out: Path, export: Sequence[str] = (), figures: bool = True
+) -> dict[str, bytes]:
     """Every file of a folder that is to be at `out`, by name."""
     scheduler, fits = findings.finished(solution.scheduler), solution.fits
-    about, figure = described(scheduler, fits), report.overview(scheduler, fits)
+    about = described(scheduler, fits)
     outlines = ["outlines.csv", *(exports.FORMATS[key] for key in export)]
     files = {
         FITTED: file.dumps(laid_out(solution.scheduler.graph), out.resolve()).encode(),
         SUMMARY: json.dumps(about, indent=1).encode() + b"\n",
-        "overview.png": figure,
-        "report.html": report.page(scheduler, about, figure),
         **{name: exports.content(scheduler, name) for name in outlines},
         **errorbars.files(scheduler),
     }
+    if figures:
+        files["overview.png"] = figure = report.overview(scheduler, fits)
+        files["report.html"] = report.page(scheduler, about, figure)
     for name in findings.giving(scheduler.graph, Exhibit, findings.in_use(scheduler.graph)):
         for wanted, content in scheduler.value(name).files().items():
             path = Path(wanted)
