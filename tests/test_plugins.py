@@ -40,7 +40,7 @@ def folder(tmp_path, monkeypatch):
 
 def test_a_dropped_file_works_in_every_command(folder, disc_file):
     for line in block("sh").splitlines()[1:]:
-        assert main([*line.split()[1:], *["--jobs", "1"] * ("batch" in line)]) == 0
+        assert main([*line.split()[1:], *["--jobs", "1", "--no-figures"] * ("batch" in line)]) == 0
     strength = bie.run("results/fitted.bie").quantities["lens.strength"]
     assert strength == pytest.approx(0.15, abs=3 * strength.sd) and strength.sd < 1e-3
     assert "lens.strength_sd" in Path("seeds/table.csv").read_text("utf-8")

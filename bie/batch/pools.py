@@ -1,5 +1,6 @@
 """Where the runs of a batch are done: in local processes, or on a Dask cluster."""
 
+import logging
 import os
 import signal
 import threading
@@ -78,7 +79,8 @@ def _serve(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+    if os.name == "posix":  # Windows goes on naming a parent that has died
+        threading.Thread(target=watch, daemon=True).start()
 
 
 class Cluster:
@@ -100,6 +102,7 @@ class Cluster:
             )
         except (OSError, ValueError) as error:
             raise BieError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+        logging.getLogger("distributed.client").addFilter(_has_no_traceback)
         self._executor = self._client.get_executor(pure=False)
 
     def submit(self, job: Job) -> Future[Outcome]:
@@ -118,10 +121,17 @@ class Cluster:
             raise self._lost(error) from error
 
     def _lost(self, error: Exception) -> BieError:
+        reason = f"{type(error).__name__}: {error!s:.200}".rstrip(": ")
         return BieError(
-            f"The Dask cluster at {self._address} stopped working ({type(error).__name__}: "
-            f"{error!s:.200}). Run the batch again to go on."
+            f"The Dask cluster at {self._address} stopped working ({reason}). Run the batch again "
+            "to go on."
         )
 
     def close(self) -> None:
         self._client.close()
+        logging.getLogger("distributed.client").removeFilter(_has_no_traceback)
+
+
+def _has_no_traceback(record: logging.LogRecord) -> bool:
+    """Dask logs several as it loses its scheduler, which we tell in one line."""
+    return not record.exc_info

@@ -95,5 +95,8 @@ def _add_batch_options(batch: argparse.ArgumentParser) -> None:
         "--out", required=True, metavar="DIR", type=Path, help="runs that it holds are not redone"
     )
     batch.add_argument("--chain", action="store_true", help="start each fit from the last")
+    batch.add_argument(
+        "--no-figures", dest="figures", action="store_false", help="skip overviews and reports"
+    )
     batch.add_argument("--jobs", type=int, metavar="N", help="processes; default: one a core")
     batch.add_argument("--dask", metavar="ADDRESS", help="run on this Dask scheduler instead")

@@ -97,9 +97,8 @@ def batch(arguments: argparse.Namespace) -> int:
     each: dict[str, list[str]] = {}
     for name, *values in arguments.each:
         each.setdefault(name, []).extend(values)
-    options = {
-        key: vars(arguments)[key] for key in ["out", "then", "export", "chain", "jobs", "dask"]
-    }
+    names = "out", "then", "export", "figures", "chain", "jobs", "dask"
+    options = {name: getattr(arguments, name) for name in names}
     try:
         done = bie.run_batch(arguments.graph, each, _settings(arguments.set), **options)
     except KeyboardInterrupt:

@@ -1,5 +1,6 @@
 """Errors that a user can act on."""
 
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -17,7 +18,8 @@ class NodeError(BieError):
 
 
 def missing_extra(what: str, extra: str) -> BieError:
-    return BieError(f'{what} needs an extra. In BIE\'s folder, run: pip install ".[{extra}]"')
+    line = f'{sys.executable} -m pip install ".[{extra}]"'
+    return BieError(f"{what} needs an extra. In the folder that BIE came in, run: {line}")
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> BieError:

@@ -1,22 +1,19 @@
 """Rows of cells as people save and type them: the rules for tables, lists and text images."""
 
-import bz2
 import csv
-import gzip
-import lzma
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from math import inf
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bie.core.errors import BieError
+from bie.core.image import MAX_PIXELS, require_size
+from bie.core.lines import is_workbook, lines_of
 
 MAX_CHARACTERS = 2_000_000_000
-_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-SUFFIXES = (".csv", ".txt", ".tsv", ".dat", ".xlsx", *_OPENERS)
-_LONGEST_LINE = 10_000_000
+_CHECK_EVERY = 10_000_000
 TITLE_LINES = 1000
 """How many lines beyond a limit on rows may still be titles and comments."""
 _PLAIN = r"[+-]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][+-]?\d+)?"
@@ -43,20 +40,19 @@ class Sheet:
     def __init__(self, path: Path, max_rows: float = inf, max_size: int = MAX_CHARACTERS) -> None:
         self.lines: dict[int, str] = {}
         """Every line that is not empty, by its number."""
-        is_workbook, size = path.suffix.lower() == ".xlsx", 0
-        too_large = BieError(f"It is over the limit of {max_size:,} characters.")
-        if path.stat().st_size > max_size:
-            raise too_large
-        for number, line in enumerate((_workbook if is_workbook else _text)(path), 1):
-            if (size := size + len(line)) > max_size:
-                raise too_large
+        size, next_check = 0, 2 * MAX_PIXELS
+        for number, line in enumerate(lines_of(path, max_size), 1):
             if line.strip(' \t\n,;"\xa0'):
                 self.lines[number] = line.rstrip("\n").replace("−", "-")
             if len(self.lines) > max_rows + TITLE_LINES:
                 raise BieError(f"It is over the limit of {max_rows:,} rows.")
+            # Now and then, so that an image far too large is not read to its end.
+            if (size := size + len(line)) > next_check and not _COMMENT.match(line):
+                require_size(len(self.lines), len(split(line, _delimiter([line]))))
+                next_check += _CHECK_EVERY
         self.body = {n: line for n, line in self.lines.items() if not _COMMENT.match(line)}
         """The same without comments."""
-        self.delimiter = "\t" if is_workbook else _delimiter(list(self.body.values()))
+        self.delimiter = "\t" if is_workbook(path) else _delimiter(list(self.body.values()))
 
     def cells(self, line: str) -> list[str]:
         return split(line, self.delimiter)
@@ -113,9 +109,12 @@ class Marks(NamedTuple):
         """As Python writes it. A cell with other marks than these comes out as no number."""
         if self.thousands and _GROUPED[self.thousands].fullmatch(cell):
             cell = cell.replace(self.thousands, "")
-        if self.decimal == ",":
-            return cell if "," not in cell and "." not in cell else cell.translate(_SWAPPED)
-        return cell
+        return cell.translate(_SWAPPED) if self.decimal == "," else cell
+
+    def all_plain(self, cells: list[str]) -> list[str]:
+        if self.thousands:
+            return list(map(self.plain, cells))
+        return cells if self.decimal == "." else self.plain("\n".join(cells)).split("\n")
 
 
 _SWAPPED = str.maketrans(",.", ".,")
@@ -158,41 +157,3 @@ def _delimiter(lines: Sequence[str]) -> str:
         if max(merits.values())[0]:
             return max(merits, key=merits.__getitem__)
     return next((own for own in "\t;" if lines and own in lines[0]), ",")
-
-
-def _text(path: Path) -> Iterator[str]:
-    opener = _OPENERS.get(path.suffix.lower(), open)
-    with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
-        while line := file.readline(_LONGEST_LINE):
-            if "\0" in line:
-                raise BieError("It is not UTF-8 text. Save it as CSV (UTF-8).")
-            if len(line) == _LONGEST_LINE:
-                raise BieError(f"A line is over the limit of {_LONGEST_LINE:,} characters.")
-            yield line
-
-
-def _workbook(path: Path) -> Iterator[str]:
-    """The one sheet with rows of numbers, as lines with tabs between their cells."""
-    import openpyxl
-
-    def written(value: Any) -> str:
-        if isinstance(value, float):
-            return f"{value:.17e}"  # exact, and never to be taken for thousands
-        return "" if value is None else " ".join(str(value).replace('"', "").split())
-
-    def has_numbers(sheet: Any) -> bool:
-        rows = sheet.iter_rows(max_row=TITLE_LINES, values_only=True)
-        return sum(any(is_number(written(value)) for value in row) for row in rows) > 1
-
-    with path.open("rb") as file:
-        sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-        for sheet in sheets:
-            sheet.reset_dimensions()  # some programs state them wrongly
-        if len(sheets) > 1:
-            shown = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
-            sheets = list(filter(has_numbers, shown)) or sheets[:1]
-        if len(sheets) > 1:
-            names = ", ".join(sheet.title for sheet in sheets)
-            raise BieError(f"Several sheets hold numbers: {names}. Save the right one alone.")
-        for row in sheets[0].iter_rows(values_only=True):
-            yield "\t".join(map(written, row))

@@ -30,7 +30,7 @@ class _Rows(QAbstractTableModel):
 
     def show(self, rows: list[Row]) -> None:
         names = list(dict.fromkeys(name for row in rows for name in row.quantities))
-        if len(rows) == len(self.rows) and names == self._quantities:
+        if rows and len(rows) == len(self.rows) and names == self._quantities:
             self.rows = rows
             self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, len(names) + 1), [])
         else:
@@ -72,9 +72,9 @@ class _Running(threading.Thread):
         self.fault, self.stopping = "", threading.Event()
 
     def run(self) -> None:
-        each, out, jobs, dask, chain, export = self.request
+        each, out, jobs, dask, chain, export, figures = self.request
         try:
-            self.batch = Batch(self._graph, each, out, chain=chain, export=export)
+            self.batch = Batch(self._graph, each, out, chain=chain, export=export, figures=figures)
             self.batch.run(jobs, dask, lambda _: self.stopping.is_set())
         except Exception as error:
             is_ours = isinstance(error, BieError)
@@ -97,6 +97,8 @@ class BatchDialog(QDialog):
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.table.horizontalHeader().setDefaultSectionSize(150)
+        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.table.doubleClicked.connect(self._open_run)
         self.table.selectionModel().currentChanged.connect(self._refresh)
         self.progress.setFormat("%v of %m")

@@ -36,6 +36,7 @@ class Request(NamedTuple):
     dask: str | None
     chain: bool
     export: list[str]
+    figures: bool
 
 
 class _Values(QPlainTextEdit):
@@ -86,13 +87,14 @@ class BatchForm(QWidget):
         self.jobs = QSpinBox(minimum=1, maximum=MAX_JOBS, value=cores())
         self.dask = QLineEdit(placeholderText="Or a Dask scheduler, such as tcp://host:8786")
         self.exports = {key: QCheckBox(_EXPORTS.get(key, key.upper())) for key in exports.FORMATS}
+        self.figures = QCheckBox("Report", checked=True)
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
         form.addRow("Go through", _row(self.setting, self._add))
         form.addRow("Values", self.values)
         form.addRow("", _row(self.frames, self.chain))
         form.addRow("Results in", _row(self.out, _button("Choose…", self._choose_out)))
-        form.addRow("Also write", _row(*self.exports.values()))
+        form.addRow("Also write", _row(self.figures, *self.exports.values()))
         form.addRow("Processes", _row(self.jobs, self.dask))
         self._settings = settings
         self.setting.currentTextChanged.connect(self._suit_setting)
@@ -140,4 +142,5 @@ class BatchForm(QWidget):
             each[f"{dotted.partition('.')[0]}.frame"] = ["all"]
         export = [key for key, box in self.exports.items() if box.isChecked()]
         out, dask = self._path(self.out.text().strip()), self.dask.text().strip() or None
-        return Request(each, out, self.jobs.value(), dask, self.chain.isChecked(), export)
+        chain, figures = self.chain.isChecked(), self.figures.isChecked()
+        return Request(each, out, self.jobs.value(), dask, chain, export, figures)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from bie.core import sheets
+from bie.core import lines
 from bie.core.errors import BieError
 from bie.core.files import reading
 from bie.core.image import Grid, Image, require_size
@@ -36,7 +36,7 @@ _READERS: dict[str, Callable[[Path, str | None], AbstractContextManager[Stack]]]
     **dict.fromkeys([".h5", ".hdf5", ".hdf", ".nxs"], arrays.hdf5),
     **dict.fromkeys([".dcm", ".dicom", ".ima"], instruments.dicom),
     **dict.fromkeys([".fits", ".fit", ".fts", ".fz"], instruments.fits),
-    **dict.fromkeys(sheets.SUFFIXES, _text),
+    **dict.fromkeys(lines.SUFFIXES, _text),
 }
 SUFFIXES = tuple(_READERS)
 PATTERNS = " ".join(f"*{suffix}" for suffix in SUFFIXES)
@@ -74,7 +74,9 @@ def read_image(
 def one_frame(stack: Stack, frame: int | None, channel: str = "auto") -> Array:
     count = stack.frames
     if (frame is None and count > 1) or (frame or 0) >= count:
-        raise BieError(f"It holds {count} image(s). Set frame to a number from 0 to {count - 1}.")
+        raise BieError(
+            f"It holds {count} image(s){stack.layout}. Set frame to a number from 0 to {count - 1}."
+        )
     return grey(stack.read(frame or 0), channel)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from bie.core.errors import BieError
 from bie.core.image import require_size
-from bie.core.sheets import NO_VALUE, Marks, Sheet, is_number
+from bie.core.sheets import NO_VALUE, Sheet, is_number
 from bie.numerics.arrays import Array
 
 _NOT_FINITE = re.compile(r"[+-]?(nan|inf|infinity)", re.IGNORECASE)
@@ -30,8 +30,7 @@ def read_matrix(path: Path) -> Array:
             raise BieError(f"Line {number} has {len(cells)} cells, not {width}.")
         while any(cells[used:]):
             used += 1
-        if marks != Marks("."):
-            cells = list(map(marks.plain, cells))
+        cells = marks.all_plain(cells)
         try:
             row[:] = cells
         except ValueError:

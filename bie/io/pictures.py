@@ -56,7 +56,9 @@ def tiff(path: Path, dataset: str | None) -> Iterator[Stack]:
             pixels = np.moveaxis(pixels, 0, -1) if page.axes == "SYX" else pixels
             return pixels[..., frame % planes] if planes > 1 else pixels
 
-        stack = Stack(count * planes, (page.imagelength, page.imagewidth), read)
+        axes = [f"{size} {axis}" for axis, size in series[0].sizes.items()][: -len(page.shape)]
+        layout = f" ({' × '.join(axes)}, the last fastest)" * (len(axes) > 1)
+        stack = Stack(count * planes, (page.imagelength, page.imagewidth), read, layout=layout)
         yield stack.calibrated(*_calibration(file, page, index))
 
 

@@ -18,6 +18,8 @@ class Stack(NamedTuple):
     """A frame as rows × columns, or rows × columns × channels."""
     spacing: tuple[float, float] = (1.0, 1.0)
     unit: str = "px"
+    layout: str = ""
+    """How the frames are arranged, if along several axes."""
 
     def calibrated(self, width: float, height: float, unit: str) -> "Stack":
         """Unchanged if these are no calibration."""

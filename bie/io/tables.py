@@ -11,7 +11,8 @@ import numpy as np
 
 from bie.core.errors import BieError
 from bie.core.files import reading
-from bie.core.sheets import NO_VALUE, SUFFIXES, TITLE_LINES, Sheet, heading, is_number
+from bie.core.lines import SUFFIXES
+from bie.core.sheets import NO_VALUE, TITLE_LINES, Sheet, heading, is_number
 from bie.numerics.arrays import Array
 
 MAX_ROWS = 5_000_000

@@ -8,6 +8,7 @@ import numpy as np
 from bie.core.errors import BieError
 from bie.core.fields import Setting
 from bie.core.image import Grid, Image
+from bie.numerics.arrays import Array
 
 
 class Box(NamedTuple):
@@ -46,13 +47,24 @@ def windowed(image: Image, crop: Box | None, factor: int) -> Image:
     if not rows or not columns:
         raise BieError(f"Nothing is left of {width} × {height} pixels with a bin of {factor}.")
     part = image.data[top : top + rows * factor, left : left + columns * factor]
-    squares = part.reshape(rows, factor, columns, factor)
-    known = np.isfinite(squares)
-    counts = known.sum(axis=(1, 3))
-    means = squares.sum(axis=(1, 3), where=known) / np.where(counts, counts, np.nan)
     x, y = whole.from_pixels(np.array([left, top]) + np.array(part.shape[::-1]) / 2).tolist()
     spacing = whole.spacing[0] * factor, whole.spacing[1] * factor
-    return Image(means, Grid((rows, columns), spacing, whole.unit, (x, y), whole=whole))
+    return Image(
+        _means(part, factor), Grid((rows, columns), spacing, whole.unit, (x, y), whole=whole)
+    )
+
+
+def _means(data: Array, factor: int) -> Array:
+    """Of the pixels that have a value."""
+
+    def sums(values: Any) -> Array:
+        strips = values.reshape(-1, factor, values.shape[1]).sum(axis=1, dtype=np.float64)
+        return np.asarray(np.add.reduceat(strips, range(0, values.shape[1], factor), axis=1))
+
+    if (known := np.isfinite(data)).all():
+        return sums(data) / factor**2
+    counts = sums(known)
+    return sums(np.where(known, data, 0)) / np.where(counts, counts, np.nan)
 
 
 def windowed_like(image: Image, grid: Grid) -> Image:

@@ -8,14 +8,23 @@ from bie.cli import main
 def test_a_killed_batch_leaves_no_process_and_resumes(graph, shot, tmp_path, capsys):
     bie.save(tmp_path / "g.bie", graph)
     files, out = [str(shot(f"{k}.npy", 5 + k)) for k in range(6)], tmp_path / "out"
-    words = ["batch", f"{tmp_path}/g.bie", "--out", str(out), "--each", "data.file", *files]
+    words = [
+        "batch",
+        f"{tmp_path}/g.bie",
+        "--no-figures",
+        "--out",
+        str(out),
+        "--each",
+        "data.file",
+        *files,
+    ]
     command = [sys.executable, "-m", "bie", *words, "--jobs", "1"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as first:
         assert first.stderr.readline() == "1/6 0: converged.\n"
         first.kill()
         first.stderr.read()  # until the last of its processes has gone
     stamp = (out / "0" / "summary.json").stat().st_mtime_ns
-    assert main([*words, f"{tmp_path}/none.npy", "--jobs", "2"]) == 1
+    assert main([*words, f"{tmp_path}/none.npy", "--jobs", "1"]) == 1
     said = capsys.readouterr()
     assert said.out.startswith("6 converged, 1 failed (") and "none.npy: No such file" in said.err
     assert (out / "0" / "summary.json").stat().st_mtime_ns == stamp

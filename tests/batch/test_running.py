@@ -43,7 +43,7 @@ def run(monkeypatch, tmp_path):
     def running(graph, each, out="out", watch=lambda _: False, **options):
         with monkeypatch.context() as patch:
             patch.setattr(batch, "Processes", InProcess)
-            (own := Batch(graph, each, tmp_path / out, **options)).run(watch=watch)
+            (own := Batch(graph, each, tmp_path / out, figures=False, **options)).run(watch=watch)
         return own
 
     return running
@@ -82,7 +82,7 @@ def test_a_batch_redoes_just_what_changed(run, graph, shot):
     first = run(graph, each)
     assert first.rows[0].resumed and not first.rows[3].resumed and radii(first) == [5, 6, 7, 8]
     shot("1.npy", 10)
-    (first.out / "2" / "overview.png").unlink()
+    (first.out / "2" / "outlines.csv").unlink()
     each["data.file"][3].write_bytes(b"")
     (first.out / "3" / "mine.txt").write_text("notes")
     second = run(graph.changed("data", position=(9, 9)), each)
@@ -129,7 +129,7 @@ def test_a_process_that_dies_takes_only_its_own_run(run, graph, shot, tmp_path):
 
     each = {"data.file": [shot(f"{k}.npy", radius) for k, radius in enumerate([7, 5, 8])]}
     fragile = graph.add("fragile", Fragile).changed("fragile", inputs={"image": ("data",)})
-    (done := Batch(fragile, each, tmp_path / "apart")).run(jobs=2)
+    (done := Batch(fragile, each, tmp_path / "apart", figures=False)).run(jobs=2)
     assert radii(done) == [7, "", 8] and "process died" in done.rows[1].message
     assert table(done)[::2] == table(run(graph, each))[::2]
 
@@ -159,7 +159,7 @@ def test_dask_gives_the_same_table_though_a_worker_is_killed(cluster, run, graph
     import distributed
 
     (address, workers), deadline = cluster, time.monotonic() + 300
-    each = {"data.file": [shot(f"{k}.npy", 5 + k / 2) for k in range(8)]}
+    each = {"data.file": [shot(f"{k}.npy", 5 + k / 4) for k in range(16)]}
     local, lost = run(graph, each), []
     with distributed.Client(address, set_as_default=False) as client:
         client.wait_for_workers(2, timeout=120)
@@ -171,7 +171,8 @@ def test_dask_gives_the_same_table_though_a_worker_is_killed(cluster, run, graph
                 next(worker for worker in workers if worker.pid == ids[busy]).kill()
             return time.monotonic() > deadline
 
-        (far := Batch(graph, each, tmp_path / "far")).run(dask=address, watch=kill_a_busy_worker)
+        far = Batch(graph, each, tmp_path / "far", figures=False)
+        far.run(dask=address, watch=kill_a_busy_worker)
     assert lost and far.converged and far.table.read_bytes() == local.table.read_bytes()
 
 

@@ -16,6 +16,7 @@ def test_dropped_files_are_fitted_and_a_run_opens(qtbot, disc_file, tmp_path):
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(tmp_path / name) for name in ("bad.tif", "<b>.tif")])
     dialog.form.values.insertFromMimeData(dropped)
+    dialog.form.figures.setChecked(False)
     dialog.form.jobs.setValue(1)
     dialog.form.exports["roi"].setChecked(True)
     qtbot.mouseClick(dialog.start, Qt.MouseButton.LeftButton)

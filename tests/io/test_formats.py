@@ -163,6 +163,14 @@ def test_several_arrays_are_listed(tmp_path, name, write):
     assert np.array_equal(load(path, dataset="shot").data, SCENE)
 
 
+def test_a_hyperstack_says_how_its_frames_lie(tmp_path):
+    movie = np.stack([STACK, STACK // 2], axis=1)
+    tifffile.imwrite(path := tmp_path / "a.tif", movie, imagej=True, metadata={"axes": "TCYX"})
+    with pytest.raises(bie.BieError, match=r"10 image.*5 time × 2 channel, the last fastest"):
+        load(path)
+    assert np.array_equal(load(path, frame=3).data, SCENE // 2)
+
+
 def test_calibrations(tmp_path):
     dicom(tmp_path / "ct.dcm", SCENE, PixelSpacing=[0.5, 0.25], PixelPaddingValue=60)
     dicom(tmp_path / "dx.dcm", SCENE, PixelSpacing=[0.1, 0.1], ImagerPixelSpacing=[0.2, 0.2])
@@ -222,6 +230,17 @@ def test_cropping_and_binning_leave_the_outline_where_it_was():
     for crop, reason in ("70,0,11,9", "runs out of the 80 × 64"), ("1,2,3", "left, top"):
         with pytest.raises(bie.BieError, match=reason):
             load(None, array=SCENE, crop=crop)
+
+
+def test_a_bin_is_the_mean_of_the_values_that_it_has():
+    gappy = [[1, np.nan, np.nan, np.inf, 9], [2, 6, np.nan, np.nan, 9]]
+    assert np.array_equal(load(None, array=gappy, bin=2).data, [[3, np.nan]], equal_nan=True)
+
+
+def test_a_huge_text_image_is_not_read_to_its_end(tmp_path):
+    (path := tmp_path / "a.txt.gz").write_bytes(gzip.compress((b"0 " * 20_000 + b"\n") * 50) * 900)
+    with pytest.raises(bie.BieError, match=r"20000 × 4\d\d\d pixels is over the limit"):
+        load(path)
 
 
 def test_flat_frames_are_cropped_with_their_image(tmp_path):

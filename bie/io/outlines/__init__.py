@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bie.core import sheets
+from bie.core import lines
 from bie.core.curves import Curves, Polygons
 from bie.core.errors import BieError
 from bie.core.files import reading
@@ -31,7 +31,7 @@ _READERS: dict[str, Callable[[Path, str, Grid | None], Strokes]] = {
     ".dxf": dxf.read,
     **dict.fromkeys([".geojson", ".json"], geojson.read),
 }
-SUFFIXES = (*sheets.SUFFIXES, *_READERS)
+SUFFIXES = (*lines.SUFFIXES, *_READERS)
 PATTERNS = " ".join(f"*{suffix}" for suffix in SUFFIXES)
 WRITERS: dict[str, Callable[[Drawing], bytes]] = {
     ".csv": table.write,
