@@ -91,10 +91,12 @@ def test_an_unfinished_fit_exits_1_and_still_writes(tmp_path):
         (["segment", "--set", "data.file=flat.tif"], "Nothing in the image stands out"),
         (["segment", "--set", "data.file=noise.tif"], "Nothing in the image stands out"),
         (["segment", "--set", "data.file=nan.tif"], "no finite values"),
+        (["segment", "--set", "data.file=vast.tif"], "beyond 1e100"),
     ],
 )
 def test_bad_input_exits_2_with_one_message(command, arguments, reason, capsys, random, tmp_path):
-    for name, pixels in {"flat": 0.0, "nan": np.nan, "noise": random.normal(size=(90, 90))}.items():
+    images = {"flat": 0.0, "nan": np.nan, "vast": 1e308, "noise": random.normal(size=(90, 90))}
+    for name, pixels in images.items():
         tifffile.imwrite(f"{name}.tif", np.ones((90, 90)) * pixels)
     assert main([command, *arguments]) == 2
     (message,) = [line for line in capsys.readouterr().err.splitlines() if "Compiling" not in line]

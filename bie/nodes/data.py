@@ -57,8 +57,10 @@ class LoadImage(Node, id="data.image"):
         found = found or fallback
         grid = Grid(found.grid.shape, (pixel_size, pixel_size), "") if pixel_size else found.grid
         image = windowed(Image(found.data, replace(grid, unit=unit or grid.unit)), crop, bin)
-        if not np.isfinite(image.data).any():
+        if not (known := np.isfinite(image.data)).any():
             raise BieError(f"{file or 'The image'} has no finite values.")
+        if (known & ((image.data > 1e100) | (image.data < -1e100))).any():
+            raise BieError(f"{file or 'The image'} has values beyond 1e100. Mark gaps with NaN.")
         return image
 
 
