@@ -13,6 +13,7 @@ import shapely
 import tifffile
 
 import bie
+from bie import nodes as n
 from bie.cli import main
 
 
@@ -165,3 +166,11 @@ def test_a_full_disk_keeps_the_earlier_results_and_the_fit(tmp_path, monkeypatch
     (rescued,) = tmp_path.glob("bie-*/fitted.bie")
     assert f"No space left on device. The fit is saved as {rescued}." in capsys.readouterr().err
     assert bie.load(rescued)["outline"].fitted
+
+
+def test_mismatched_grids_are_named():
+    cost = n.GaussianLikelihood(n.PixelGrid(8, 6), n.LoadImage(array=np.eye(8)))
+    with pytest.raises(
+        bie.BieError, match=r"likelihood: .*different grids: 8 × . px, and 8 × . px"
+    ):
+        bie.evaluate(cost)

@@ -13,7 +13,14 @@ import msgspec
 from bie.batch.plan import label
 from bie.batch.work import Outcome, Status
 from bie.core.errors import BieError
-from bie.core.files import Inputs, content_hash, file_errors, write_atomically, write_together
+from bie.core.files import (
+    DRAFTS,
+    Inputs,
+    content_hash,
+    file_errors,
+    write_atomically,
+    write_together,
+)
 from bie.core.values import Quantity
 from bie.io.tables import csv_bytes
 from bie.results.folder import SUMMARY
@@ -83,6 +90,7 @@ def store(row: Row, key: str, outcome: Outcome, inputs: Inputs) -> Row:
     with file_errors("write", folder):
         # Results that no longer hold must not pass for this run's.
         stale = [n for n in old.files if _is_untouched(folder, n, old)] if old else []
+        stale += [draft.name for draft in folder.glob(DRAFTS)]
         for path in [folder / name for name in (_RECORD, *stale) if name not in outcome.files]:
             if path not in inputs:
                 path.unlink(missing_ok=True)

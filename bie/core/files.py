@@ -13,6 +13,9 @@ from pathlib import Path
 
 from bie.core.errors import BieError
 
+DRAFTS = ".bie-*.tmp"
+"""Files being written, which a kill leaves behind."""
+
 
 class Unreadable(BieError):
     """The message already names the file."""
@@ -61,7 +64,7 @@ def write_together(contents: Mapping[Path, bytes]) -> None:
                 target = Path(os.path.realpath(path))  # through a link, not over it
                 if target.exists() and not target.is_file():
                     raise BieError(f"Cannot write {path}: it is not a file.")
-                draft = target.with_name(f".bie-{secrets.token_hex(6)}.tmp")
+                draft = target.with_name(DRAFTS.replace("*", secrets.token_hex(6)))
                 with draft.open("xb") as file:
                     drafts[draft] = target
                     file.write(content)
