@@ -106,15 +106,15 @@ class Figure:
     @cached_property
     def seen(self) -> Array:
         """The points in the picture, with NaN for those that do not count."""
-        return self._shown(self.points)
+        return self.shown(self.points)
 
     @cached_property
     def path(self) -> Array:
         """The outlines in the picture, as one line broken by NaN."""
         polygons = self.curves.polygons
-        return as_one_line(polygons.layout.split(self._shown(polygons.data)))
+        return as_one_line(polygons.layout.split(self.shown(polygons.data)))
 
-    def _shown(self, points: Array) -> Array:
+    def shown(self, points: Array) -> Array:
         is_idle = (points[:, :1] < 0) & self.is_section
         return np.where(is_idle, np.nan, placed(points, self.placement))
 

@@ -1,4 +1,4 @@
-"""The tools that ask a question and change nothing: line profiles and the reliability probe."""
+"""Reading values off images: at points, and along a line that the user draws."""
 
 from collections.abc import Callable, Sequence
 
@@ -74,6 +74,8 @@ class Profiling(Tool):
     def cancel(self) -> None:
         self.ends = None
 
+    take_back = cancel
+
     def marks(self, pixel: float) -> list[Mark]:
         if self.ends is None:
             return []
@@ -83,50 +85,3 @@ class Profiling(Tool):
             Mark(start, "probe", "square"),
             Mark(end, "probe", "circle"),
         ]
-
-
-class Probing(Tool):
-    """`pull` is told the figure, where it is held and where it is pulled to, in its own terms."""
-
-    hint = "Pull on a fitted outline to see how firmly the data hold it, and what else gives way."
-
-    def __init__(self, editor: Editor, pull: Callable[[Figure, Array, Array], None]) -> None:
-        self._editor, self._pull = editor, pull
-        self._held: tuple[Figure, Array] | None = None
-        self._string: Array | None = None
-        self._loops: Sequence[Array] = ()
-
-    def hover(self, at: Pointer) -> bool:
-        found = spot_under(self._editor, at, 2 * GRAB)
-        return found is not None and not found[0].is_guide
-
-    def press(self, at: Pointer) -> bool:
-        if (found := spot_under(self._editor, at, 2 * GRAB)) and not found[0].is_guide:
-            self.cancel()
-            self._held = found[0], found[1].position
-        return self.hover(at)
-
-    def drag(self, at: Pointer) -> None:
-        if self._held:
-            figure, point = self._held
-            self._string = np.array([placed(point, figure.placement), at.position])
-            self._pull(figure, point, figure.own(at.position))
-
-    def show(self, loops: Sequence[Array]) -> bool:
-        """Take the displaced outlines, and say whether they are still wanted."""
-        if self._held:
-            figure = self._held[0]
-            halves = [
-                np.where((loop[:, :1] < 0) & figure.is_section, np.nan, loop) for loop in loops
-            ]
-            self._loops = [placed(loop, figure.placement) for loop in halves]
-        return self._held is not None
-
-    def cancel(self) -> None:
-        self._held, self._string, self._loops = None, None, ()
-
-    def marks(self, pixel: float) -> list[Mark]:
-        if self._string is None:
-            return []
-        displaced = Mark(as_one_line(self._loops), "probe")
-        return [displaced, Mark(self._string, "thin"), Mark(self._string, "probe", "circle")]

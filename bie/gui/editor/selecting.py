@@ -28,10 +28,6 @@ def spot_under(editor: Editor, at: Pointer, reach: float = GRAB / 2) -> tuple[Fi
 
 
 class Selecting(Tool):
-    hint = (
-        "Drag points or the outline. Double-click it to add a point. Drag around points to select."
-    )
-
     def __init__(self, editor: Editor) -> None:
         self.editor = editor
         self._began: Pointer | None = None
@@ -40,6 +36,14 @@ class Selecting(Tool):
         self._change: Callable[[Pointer], Figure] | None = None
         self._click: Callable[[], None] = lambda: None
         self._band: Array | None = None
+
+    @property
+    def hint(self) -> str:  # type: ignore[override]
+        if not self.editor.figures:
+            return Tool.hint
+        if len(self._grips(1.0)):
+            return "The squares scale, and the ring turns. Arrow keys nudge. Ctrl constrains."
+        return "Drag points or the outline, or drag around points. Double-click it to add one."
 
     def _point_under(self, at: Pointer) -> tuple[Figure, int] | None:
         found, reach = None, float(GRAB)

@@ -9,7 +9,8 @@ from bie.gui.editor import adding
 from bie.gui.editor.drawing import Clicking, Stretching
 from bie.gui.editor.editor import Editor, Host
 from bie.gui.editor.figure import Figure
-from bie.gui.editor.measuring import Probing, Profiling
+from bie.gui.editor.measuring import Profiling
+from bie.gui.editor.probing import Ask, Probing
 from bie.gui.editor.selecting import Selecting
 from bie.gui.editor.tool import Tool
 from bie.gui.sight import Sight
@@ -32,9 +33,9 @@ PURPOSES = {
 
 
 class Workbench:
-    def __init__(self, host: Host, pull: Callable[[Figure, Array, Array], None]) -> None:
+    def __init__(self, host: Host, ask: Ask) -> None:
         self.editor, self.sight = Editor(host), Sight()
-        self.profiling, self.probing = Profiling(), Probing(self.editor, pull)
+        self.profiling, self.probing = Profiling(), Probing(self.editor, ask)
         self._tools: dict[str, Tool] = {"edit": Selecting(self.editor), "pan": Tool()}
         self._tools |= {"profile": self.profiling, "probe": self.probing}
         for name, kind in SHAPES.items():
@@ -46,10 +47,6 @@ class Workbench:
     @property
     def tool(self) -> Tool:
         return self._tools[self.tool_name]
-
-    @property
-    def hint(self) -> str:
-        return Tool.hint if self.tool_name == "edit" and not self.editor.figures else self.tool.hint
 
     def take_up(self, name: str) -> None:
         if name != self.tool_name:

@@ -20,7 +20,8 @@ def _decorations(row: Sequence[PanelView]) -> list[tuple[bool, bool]]:
             found.append((True, False))
             continue
         shares_axis = isinstance(before, PictureView) and before.frame == view.frame
-        shares_bar = isinstance(after, PictureView) and after.picture.scaled_like is view.picture
+        like = after.picture.scaled_like if isinstance(after, PictureView) else None
+        shares_bar = like is not None and like.title == view.title
         found.append((not shares_axis, view.picture.image is not None and not shares_bar))
     return found
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -13,17 +14,30 @@ from bie.core.model import Scale, Step
 from bie.gui import chrome, theme
 from bie.gui.session import Session
 from bie.gui.views import export
-from bie.gui.views.plot import PlotView, small_font
+from bie.gui.views.heading import small_font
+from bie.gui.views.plot import PlotView
 
 
-def terms(steps: Sequence[Step]) -> Plot:
+def plots(steps: Sequence[Step]) -> tuple[Plot, Plot]:
+    """χ² per pixel, which can be compared between scales, and the terms, which cannot."""
     x = np.arange(1.0, len(steps) + 1)
+    breaks = [first - 1 for first, _, _ in stages(steps)[1:]]
+
+    def line(name: str, heights: Sequence[float], style: Any = "solid") -> Line:
+        return Line(
+            name,
+            np.insert(x, breaks, np.nan),
+            np.insert(np.array(heights, float), breaks, np.nan),
+            style,
+        )
+
     names = dict.fromkeys(name for step in steps for name in step.terms)
-    lines = [Line(k, x, np.array([step.terms.get(k, np.nan) for step in steps])) for k in names]
-    if len(lines) != 1:
-        total = np.array([step.energy for step in steps])
-        lines.append(Line("total", x, total, "dashed" if lines else "solid"))
-    return Plot("", "", lines * bool(steps), logarithmic=all(step.energy > 0 for step in steps))
+    terms = [line(name, [step.terms.get(name, np.nan) for step in steps]) for name in names]
+    if len(terms) != 1:
+        terms.append(line("total", [step.energy for step in steps], "dashed" if terms else "solid"))
+    chi2 = Line("χ² per pixel", x, np.array([step.reduced_chi2 for step in steps], float))
+    is_positive = all(step.energy > 0 for step in steps)
+    return Plot("", "", [chi2], logarithmic=True), Plot("", "", terms, logarithmic=is_positive)
 
 
 def stages(steps: Sequence[Step]) -> list[tuple[int, int, Scale]]:
@@ -35,8 +49,9 @@ def stages(steps: Sequence[Step]) -> list[tuple[int, int, Scale]]:
 class _Stages(pg.GraphicsObject):
     """Shades every other scale of the fit, and names those that have room."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_named: bool) -> None:
         super().__init__()
+        self._is_named = is_named
         self.stages: list[tuple[int, int, Scale]] = []
         self.setZValue(-1)
 
@@ -61,21 +76,35 @@ class _Stages(pg.GraphicsObject):
             short = f"σ {scale.smoothing:.2g}" if scale.smoothing else f"{scale.binning}×"
             width = painter.fontMetrics().horizontalAdvance
             text = next((own for own in (str(scale), short) if width(own) < area.width()), "")
-            painter.drawText(area, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop, text)
+            painter.drawText(
+                area,
+                Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop,
+                text * self._is_named,
+            )
 
 
 class Convergence(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.chart, self.bands = session, PlotView(), _Stages()
+        self.session, self.board = session, pg.GraphicsLayoutWidget()
         self.steps: Sequence[Step] = ()
-        self.board = pg.PlotWidget(plotItem=self.chart)
+        self.charts = PlotView(), PlotView()
+        self.bands = _Stages(is_named=True), _Stages(is_named=False)
+        self.markers = pg.InfiniteLine(movable=True), pg.InfiniteLine(movable=True)
         self.board.setMinimumHeight(50)
-        self.chart.setMouseEnabled(False, False)
-        self.chart.legend.setOffset((-2, 16))
-        self.marker = pg.InfiniteLine(movable=True)
-        for item in self.bands, self.marker:
-            self.chart.vb.addItem(item, ignoreBounds=True)
+        self.board.ci.setContentsMargins(0, 0, 4, 0)
+        self.board.ci.setSpacing(0)
+        self.charts[0].vb.setDefaultPadding(0.2)  # room for the scales' names
+        for row, (chart, bands, marker) in enumerate(
+            zip(self.charts, self.bands, self.markers, strict=True)
+        ):
+            self.board.addItem(chart, row, 0)
+            chart.setMouseEnabled(False, False)
+            chart.getAxis("left").setWidth(42)
+            chart.showAxis("bottom", row == 1)
+            chart.vb.addItem(bands, ignoreBounds=True)
+            chart.vb.addItem(marker, ignoreBounds=True)
+            marker.sigDragged.connect(self._follow_marker)
         self.slider, self.note = QSlider(Qt.Orientation.Horizontal), theme.plain_label(tone="dim")
         self.slider.setToolTip("Go back through the fit. This changes only what is on show.")
         self.note.setWordWrap(False)
@@ -88,7 +117,6 @@ class Convergence(QWidget):
         chrome.action(self, "File/Export", "Con&vergence Plot…", self.export)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.slider.valueChanged.connect(self._go_to)
-        self.marker.sigDragged.connect(lambda: self.slider.setValue(round(self.marker.value())))
         session.reported.connect(self._refresh)
         session.replaced.connect(self._refresh)
         theme.on_change(self._restyle)
@@ -100,25 +128,29 @@ class Convergence(QWidget):
 
     def _restyle(self) -> None:
         self.board.setBackground(theme.colours().background)
-        self.marker.setPen(theme.colours().text)
-        self.chart.restyle()
+        for chart, marker in zip(self.charts, self.markers, strict=True):
+            marker.setPen(theme.colours().dim)
+            chart.restyle()
 
     def _refresh(self) -> None:
         if (report := self.session.report).is_preview:
             return
         self.steps = steps = report.progress.steps
-        self.chart.draw(terms(steps))
-        self.bands.stages = stages(steps)
-        self.bands.update()
-        for side in ("left", "bottom"):
-            self.chart.showAxis(side, bool(steps))
         can_go_back = len(steps) > 1 and not self.session.running
+        for chart, bands, marker, plot in zip(
+            self.charts, self.bands, self.markers, plots(steps), strict=True
+        ):
+            chart.draw(plot)
+            chart.setXRange(0.5, len(steps) + 0.51, padding=0.01)
+            bands.stages = stages(steps)
+            bands.update()
+            marker.setVisible(can_go_back)
+            marker.setBounds((1, max(len(steps), 1)))
+        self.board.ci.setOpacity(bool(steps))
         with QSignalBlocker(self.slider):
             self.slider.setRange(1, max(len(steps), 1))
             self.slider.setValue(len(steps))
         self.slider.setEnabled(can_go_back)
-        self.marker.setVisible(can_go_back)
-        self.marker.setBounds((1, max(len(steps), 1)))
         self._describe(len(steps))
 
     def _describe(self, number: int) -> None:
@@ -129,7 +161,11 @@ class Convergence(QWidget):
         chi2 = "" if step.reduced_chi2 is None else f", χ²/n {step.reduced_chi2:.4g}"
         self.note.setText(f"Step {number} of {len(self.steps)}, {step.scale}{chi2}")
         theme.set_tone(self.note, "dim" if number == len(self.steps) else "waiting")
-        self.marker.setValue(number)
+        for marker in self.markers:
+            marker.setValue(number)
+
+    def _follow_marker(self, marker: pg.InfiniteLine) -> None:
+        self.slider.setValue(round(marker.value()))
 
     def _go_to(self, number: int) -> None:
         self._describe(number)

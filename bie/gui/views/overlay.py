@@ -25,7 +25,8 @@ _INKS: dict[Ink, str] = {
     "probe": "#ff4fd8",
 }
 _SAMPLES, _ARROWS = QColor(23, 190, 207, 150), QColor("#22e0e0")
-_LONGEST_ARROW = 34
+_SHADOW = QColor(0, 0, 0, 150)
+_LONGEST_ARROW, _ARROW_SPACING = 30, 13
 
 
 class Overlay(pg.GraphicsObject):
@@ -65,15 +66,23 @@ class Overlay(pg.GraphicsObject):
         if len(picture.bands):
             _fill(painter, on_screen(as_quadrilaterals(picture.bands)))
         _stroke(painter, on_screen(as_one_line(picture.samples)), QPen(_SAMPLES, 0.6))
-        _stroke(painter, on_screen(picture.path), QPen(QColor(_INKS["outline"]), 1))
+        _stroke(
+            painter,
+            on_screen(picture.path),
+            QPen(QColor(_INKS["outline"]), 1 if len(picture.bands) else 1.5),
+        )
         if self.arrows is not None and len(self.arrows):
             path = _arrows(on_screen(self.arrows[:, 0]), self.arrows[:, 1] * scale)
-            _stroke(painter, path, QPen(_ARROWS, 1))
+            _stroke(painter, path, QPen(_SHADOW, 3))
+            _stroke(painter, path, QPen(_ARROWS, 1.3))
         for points, ink, symbol in self.marks(1 / scale[0]):
             colour, points = QColor(_INKS[ink]), on_screen(points)
             if symbol == "line":
                 style = Qt.PenStyle.DashLine if ink == "box" else Qt.PenStyle.SolidLine
-                _stroke(painter, points, QPen(colour, 1, style))
+                if ink in ("chosen", "probe"):  # it must show on any image
+                    _stroke(painter, points, QPen(_SHADOW, 3.5))
+                width = 1 if ink in ("thin", "box", "outline") else 1.5
+                _stroke(painter, points, QPen(colour, width, style))
             else:
                 _symbols(painter, points[np.isfinite(points[:, 0])], colour, symbol)
 
@@ -106,7 +115,10 @@ def _fill(painter: QPainter, corners: Array) -> None:
 
 
 def _arrows(feet: Array, vectors: Array) -> Array:
-    shafts = as_complex(vectors)
+    """Where they would crowd, one stands for the mean of its neighbours."""
+    along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(feet, axis=0).T))])
+    _, firsts, counts = np.unique(along // _ARROW_SPACING, return_index=True, return_counts=True)
+    feet, shafts = feet[firsts + counts // 2], np.add.reduceat(as_complex(vectors), firsts) / counts
     shafts *= _LONGEST_ARROW / (np.abs(shafts).max() or 1.0)
     tips, barbs = as_complex(feet) + shafts, shafts * np.minimum(0.4, 5 / (np.abs(shafts) + 1e-9))
     ends = [tips - shafts, *(tips - barbs * np.exp(turn) for turn in (0.45j, -0.45j))]
@@ -114,7 +126,7 @@ def _arrows(feet: Array, vectors: Array) -> Array:
 
 
 def _symbols(painter: QPainter, points: Array, colour: QColor, symbol: str) -> None:
-    size = {"handle": 2.8, "turn": 5.0}.get(symbol, min(max(spacing(points) / 4, 1.8), 3.5))
+    size = {"handle": 2.8, "turn": 7.0}.get(symbol, min(max(spacing(points) / 4, 1.8), 3.5))
     is_hollow = symbol in ("handle", "grip", "turn")
     painter.setPen(QPen(colour if is_hollow else QColor("black"), 1))
     painter.setBrush(QColor("white") if is_hollow else colour)
@@ -122,6 +134,12 @@ def _symbols(painter: QPainter, points: Array, colour: QColor, symbol: str) -> N
     for x, y in points.tolist():
         if symbol in ("square", "grip"):
             painter.drawRect(QRectF(x - size, y - size, 2 * size, 2 * size))
+        elif symbol == "turn":
+            painter.drawEllipse(QPointF(x, y), size, size)
+            painter.drawArc(QRectF(x - 3.5, y - 3.5, 7, 7), 0, 270 * 16)
+            painter.drawPolyline(
+                [QPointF(x + 1.5, y - 1.5), QPointF(x + 3.5, y + 1), QPointF(x + 5.5, y - 1.5)]
+            )
         elif symbol == "diamond":
             painter.drawPolygon(diamond.translated(x, y))
         else:

@@ -11,8 +11,9 @@ from bie.core.display import Panel, Picture
 from bie.core.scan import ViewGrid
 from bie.gui import theme
 from bie.gui.editor.measuring import sampled
+from bie.gui.views.heading import small_font
 from bie.gui.views.overlay import Overlay
-from bie.gui.views.plot import PanelView, small_font
+from bie.gui.views.plot import PanelView
 from bie.gui.views.shading import Contrast, colour_table
 
 BAR_WIDTH, AXIS_WIDTH = 50, 46
@@ -64,7 +65,6 @@ class PictureView(PanelView):
         self.layout.removeItem(self.getAxis("right"))
         self.layout.addItem(self.bar, 2, 2)
         self.getAxis("left").setWidth(AXIS_WIDTH)
-        self.getAxis("bottom").setHeight(30)
 
     @property
     def picture(self) -> Picture:
@@ -87,13 +87,13 @@ class PictureView(PanelView):
 
     def draw(self, picture: Picture, contrast: Contrast) -> None:
         old, self.overlay.picture = self.picture, picture
-        self.name_as(picture.title)
+        self.heading.write(picture.title)
         self.set_contrast(contrast)
         grid = picture.image and picture.image.grid
         if grid != (old.image and old.image.grid):
             unit, ticks = f" ({grid.unit})" if grid and grid.unit else "", None
             if isinstance(grid, ViewGrid):
-                views = np.unique(np.linspace(0, grid.shape[0] - 1, 5).astype(int))
+                views = range(0, grid.shape[0], -(-grid.shape[0] // 6))
                 ticks = [[(grid.coordinates()[1][view, 0], str(view)) for view in views]]
             self.getAxis("left").setTicks(ticks)
             self.label_axis("bottom", ("across the beam" if ticks else "x") + unit)

@@ -8,20 +8,13 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QPainter
-from PySide6.QtWidgets import QApplication
 
 from bie.core.display import Plot
 from bie.gui import theme
+from bie.gui.views.heading import Heading, Key, small_font
 
 _ON_DARK = "#4d9de0", "#ff9f1c", "#7bd389", "#e879b9", "#e6c35c", "#5fd4d4", "#b49cf5", "#ff7b72"
 _ON_LIGHT = "#1f6fc0", "#e07000", "#1a7f37", "#c2358a", "#8a6100", "#0b8a8a", "#6f48c9", "#c62828"
-
-
-def small_font() -> QFont:
-    font = QApplication.font()
-    font.setPointSizeF(0.85 * font.pointSizeF())
-    return font
 
 
 class _Axis(pg.AxisItem):
@@ -39,32 +32,19 @@ class _Axis(pg.AxisItem):
         return [f"{10**value:.5g}".replace("e+0", "e").replace("e-0", "e-") for value in values]
 
 
-class _Heading(pg.GraphicsWidget):
-    """Plain text, shortened to fit. pyqtgraph's own title is HTML, and widens its panel."""
-
-    text = ""
-
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        painter.setPen(theme.colours().text)
-        painter.setFont(QApplication.font())
-        text = painter.fontMetrics().elidedText(
-            self.text, Qt.TextElideMode.ElideRight, int(self.width())
-        )
-        painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
-
-
 class PanelView(pg.PlotItem):
     def __init__(self) -> None:
         axes = {side: _Axis(side, maxTickLength=3) for side in ("left", "bottom")}
         super().__init__(enableMenu=False, axisItems=axes)
         self.hideButtons()
-        self.title, self._heading = "", _Heading()
+        self.heading = Heading()
         self.layout.removeItem(self.titleLabel)
-        self.layout.addItem(self._heading, 0, 1)
+        self.layout.addItem(self.heading, 0, 1)
         self.layout.setContentsMargins(3, 0, 0, 3)
         for axis in axes.values():
             axis.setStyle(tickFont=small_font(), maxTickLevel=1, maxTextLevel=0, tickTextOffset=2)
             axis.enableAutoSIPrefix(False)
+        axes["bottom"].setHeight(16)
         self.restyle()
 
     def restyle(self) -> None:
@@ -73,25 +53,23 @@ class PanelView(pg.PlotItem):
             self.getAxis(side).setPen(colours.line)
             self.getAxis(side).setTextPen(colours.dim)
 
-    def name_as(self, title: str) -> None:
-        if title != self.title:
-            self.title = self._heading.text = title
-            self.layout.setRowFixedHeight(0, 20 if title else 4)
-            self._heading.update()
+    @property
+    def title(self) -> str:
+        return self.heading.title
 
     def label_axis(self, side: str, text: str) -> None:
         axis = self.getAxis(side)
         if html.escape(text) != axis.labelText:
             axis.setLabel(html.escape(text), **{"font-size": "8pt"})
             axis.setTextPen(theme.colours().dim)
+            if side == "bottom":
+                axis.setHeight(30 if text else 16)
 
 
 class PlotView(PanelView):
     def __init__(self) -> None:
         self.shown: Plot | None = None
         super().__init__()
-        self.addLegend(offset=(-2, 2), verSpacing=-7, labelTextSize="8pt")
-        self.legend.layout.setContentsMargins(2, 2, 2, 2)
 
     def restyle(self) -> None:
         super().restyle()
@@ -113,27 +91,26 @@ class PlotView(PanelView):
 
     def _rebuild(self, plot: Plot) -> None:
         self.clear()
-        self.name_as(plot.title)
         self.label_axis("bottom", plot.x_label)
         self.setLogMode(y=plot.logarithmic)
         self.setAspectLocked(plot.frame is not None)
         own = theme.colours()
-        self.legend.setLabelTextColor(own.text)
-        veil = pg.mkColor(own.background)
-        veil.setAlpha(170)
-        self.legend.setBrush(veil if any(line.label for line in plot.lines) else None)
         styles: dict[str, dict[str, Any]] = {
             "dashed": {"pen": {"color": own.text, "style": Qt.PenStyle.DashLine}},
             "faint": {"pen": own.line},
             "dots": {"pen": None, "symbol": "o", "symbolSize": 3, "symbolPen": own.dim},
         }
         colours = cycle(_ON_DARK if own.is_dark else _ON_LIGHT)
+        keys = []
         for label, x, _, style in plot.lines:
-            colour = own.dim if style in styles else next(colours)
+            colour = (
+                (own.text if style == "dashed" else own.dim) if style in styles else next(colours)
+            )
             look = styles.get(style) or {"pen": pg.mkPen(colour, width=1.5 if len(x) < 400 else 1)}
             look = look | {"symbol": "o", "symbolSize": 5} if len(x) == 1 else look
-            name = html.escape(label) or None
-            self.plot(name=name, antialias=True, symbolBrush=colour, **{"symbol": None} | look)
+            keys.append(Key(label, colour, style))
+            self.plot(name=label, antialias=True, symbolBrush=colour, **{"symbol": None} | look)
+        self.heading.write(plot.title, [key for key in keys if key.label])
 
     def show_all(self) -> None:
         if self.shown and (frame := self.shown.frame):

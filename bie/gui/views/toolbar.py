@@ -31,6 +31,11 @@ _TOOLS = {
     "profile": ("Line Profile", "I", drawings.PROFILE),
     "probe": ("Probe the Fit", "F", drawings.PROBE),
 }
+_STYLE = """
+QToolButton { border: none; border-radius: 3px; padding: 4px }
+QToolButton:hover { background: #30808890 }
+QToolButton:checked { background: #664d9de0 }
+"""
 _ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, 1), "Down": (0, -1)}
 
 
@@ -41,6 +46,7 @@ class Toolbar(QToolBar):
         super().__init__()
         self._viewer, bench, board = viewer, viewer.bench, viewer.board
         self.setIconSize(QSize(18, 18))
+        self.setStyleSheet(_STYLE)
         editor, group, self.tools = bench.editor, QActionGroup(self), dict[str, QAction]()
         for name, (text, key, icon) in _TOOLS.items():
             take_up = partial(viewer.take_up, name)
@@ -97,7 +103,8 @@ class Toolbar(QToolBar):
         self.addWidget(gap)
         self.addWidget(self.panel)
         self.addActions([contrast, whole, export])
-        board.menu.addActions([*self.on_points, board.menu.addSeparator(), contrast, whole, export])
+        board.menu.addActions([*self.on_points, board.menu.addSeparator(), contrast, whole])
+        board.menu.addAction("Export…", viewer.export)
 
     def _local(
         self,

@@ -1,6 +1,8 @@
 """The pane that shows the viewed node, and edits its geometry."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -64,7 +66,7 @@ class Viewer(QWidget):
         super().__init__()
         self.session, self.bench, self.board = (
             session,
-            Workbench(_Host(session), self._pull),
+            Workbench(_Host(session), self._ask),
             Board(),
         )
         self.table, self.toolbar = Numbers(self.bench.editor), Toolbar(self)
@@ -74,7 +76,6 @@ class Viewer(QWidget):
         self.status = _line_of_text(Qt.AlignmentFlag.AlignLeft)
         self.caption = _line_of_text(Qt.AlignmentFlag.AlignRight)
         self._plots: list[Plot] = []
-        self._answer: tuple[str, bool] | None = None
         self._lay_out()
         self.board.worked.connect(self.follow_tool)
         self.board.pointed.connect(self._write_status)
@@ -122,16 +123,16 @@ class Viewer(QWidget):
         self.redraw()
 
     def redraw(self) -> None:
-        sight, ends = self.bench.sight, self.bench.profiling.ends
-        panels, arrows = list(sight.panels), sight.arrows
-        self.board.subject = frame_of(sight.pictures[0]) if sight.pictures else None
-        if (alone := self.toolbar.offer([panel.title for panel in panels])) >= 0:
-            panels = panels[alone : alone + 1]
-            arrows = arrows if self.board.subject == frame_of(panels[0]) else None
-        if self.bench.tool is self.bench.profiling:
-            panels += profiles(
-                [own for own in sight.pictures if frame_of(own) == self.board.subject], ends
-            )
+        bench, sight = self.bench, self.bench.sight
+        alone = self.toolbar.offer([panel.title for panel in sight.panels])
+        panels = list(sight.panels if alone < 0 else sight.panels[alone : alone + 1])
+        subject = frame_of(sight.pictures[0]) if sight.pictures else None
+        arrows = sight.arrows if panels and frame_of(panels[0]) == subject else None
+        if bench.tool is bench.profiling and panels:  # one picture leaves room for the profiles
+            subject = frame_of(panels[0])
+            alike = [picture for picture in sight.pictures if frame_of(picture) == subject]
+            panels = [panels[0], *profiles(alike, bench.profiling.ends)]
+        self.board.subject = subject
         self._pages.setCurrentWidget(self.board if panels else self.notice)
         self._plots = [panel for panel in panels if isinstance(panel, Plot)]
         self.board.draw(panels, arrows, self.session.report.is_preview)
@@ -155,11 +156,9 @@ class Viewer(QWidget):
 
     def _write_status(self) -> None:
         sight, reading = self.bench.sight, self.board.read_out()
-        if not self.bench.probing.marks(1.0):
-            self._answer = None
-        status = reading if reading and not self.bench.tool.draws else self.bench.hint
+        status = reading if reading and not self.bench.tool.draws else self.bench.tool.hint
         self.status.setText(status * bool(sight.pictures or reading))
-        text, is_wrong = self._answer or (sight.caption * bool(sight.panels), sight.is_wrong)
+        text, is_wrong = self.bench.probing.verdict or (sight.caption * bool(sight.panels), sight.is_wrong)
         self.caption.setText(text)
         self.caption.setToolTip(theme.as_markup(text))
         theme.set_tone(self.caption, "error" if is_wrong else "text")
@@ -193,14 +192,11 @@ class Viewer(QWidget):
             self.board.is_exporting = False
             self.board.redraw_marks()
 
-    def _pull(self, figure: Figure, point: Array, to: Array) -> None:
-        self.session.worker.ask(
-            lambda scheduler: pulled(scheduler, figure.name, point, to),
-            lambda pull: self._show_pull(pull.loops, str(pull), False),
-            lambda reason: self._show_pull((), reason, True),
-        )
-
-    def _show_pull(self, loops: Sequence[Array], text: str, is_refused: bool) -> None:
-        if self.bench.probing.show(loops):
-            self._answer = text, is_refused
+    def _ask(
+        self, job: Callable[[Any], Any], done: Callable[[Any], None], failed: Callable[[str], None]
+    ) -> None:
+        def then_follow(take: Callable[[Any], None], answer: Any) -> None:
+            take(answer)
             self._follow()
+
+        self.session.worker.ask(job, partial(then_follow, done), partial(then_follow, failed))

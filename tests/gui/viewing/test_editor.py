@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from bie import nodes as n
 from bie.graph.scheduler import Scheduler
+from bie.results.probing import pulled
 
 SHIFT, CTRL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 HEXAGON = np.array([(20.0, 0), (10, 16), (-10, 16), (-20, 0), (-10, -16), (10, -16)])
@@ -269,7 +270,7 @@ def test_pulling_on_a_fitted_outline_probes_it_and_changes_nothing(hand):
     def pull(words):
         user.press("F")
         start = user.editor.active.nearest(np.array([18.0, 0])).position
-        user.drag(start, start + np.array([0.3, 0]))
+        user.drag(start, start + np.array([5, 0]))
         user.wait(lambda: words in user.viewer.caption.text())
         return start
 
@@ -277,5 +278,7 @@ def test_pulling_on_a_fitted_outline_probes_it_and_changes_nothing(hand):
     user.run()
     graph, start = user.graph, pull("±")
     displaced = shapely.LinearRing(user.board.tool.marks(1)[0].points[:-1])
-    assert displaced.distance(shapely.Point(start + np.array([0.3, 0]))) < 0.08
+    assert displaced.distance(shapely.Point(start + np.array([5, 0]))) < 0.3
+    assert displaced.distance(shapely.Point(-18, 0)) < 1
+    assert f"± {pulled(Scheduler(graph), 'spline', start, start).sd:.2g} px" in user.viewer.caption.text()
     assert user.graph is graph

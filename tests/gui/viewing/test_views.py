@@ -168,9 +168,11 @@ def test_a_fit_is_plotted_live_and_can_be_gone_back_through(user):
     user.run()
     graph, history = user.graph, user.session.report.fits["optimizer"].history
     assert any(0 < count < len(history) for count in counts)
-    curves = {curve.name(): curve.yData for curve in plot.chart.listDataItems()}
+    curves = {curve.name(): curve.yData for curve in plot.charts[1].listDataItems()}
     assert_allclose(curves["likelihood"] + curves["prior"], curves["total"])
-    assert [own[2] for own in plot.bands.stages][-1].binning == 1 < plot.bands.stages[0][2].binning
+    assert [scale for *_, scale in plot.bands[0].stages] == [
+        *dict.fromkeys(s.scale for s in history)
+    ]
     assert user.sight.panels[0].bands
     plot.slider.setFocus()
     QTest.keyClick(plot.slider, Qt.Key.Key_Home)
