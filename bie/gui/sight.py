@@ -14,7 +14,7 @@ from bie.core.image import Image
 from bie.core.model import Fit
 from bie.core.values import summary
 from bie.graph.document import gradient_sources, own_sources
-from bie.graph.scheduler import Scheduler
+from bie.graph.scheduler import Scheduler, blaming
 from bie.gui.editor import finding
 from bie.gui.editor.figure import Figure
 from bie.gui.gradient import gradient
@@ -43,7 +43,8 @@ class Sight:
 def sight(scheduler: Scheduler, viewed: str, backdrop: str | None, with_gradient: bool) -> Sight:
     """Outlines that reach no image yet are shown over `backdrop`, else over the first data."""
     try:
-        seen = Sight(panels.of_node(scheduler, viewed), _caption(scheduler, viewed))
+        with blaming(viewed):  # a plug-in's value may fail to draw itself
+            seen = Sight(panels.of_node(scheduler, viewed), _caption(scheduler, viewed))
     except BieError as error:
         culprit = error.node if isinstance(error, NodeError) else viewed
         before = scheduler.graph.upstream([culprit], own_sources)[::-1]

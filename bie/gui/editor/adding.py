@@ -1,4 +1,4 @@
-"""Puts a newly drawn outline into a graph."""
+"""Puts a newly drawn outline into a graph, and takes one out again."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -57,16 +57,37 @@ def as_mask(
     return graph.set(Ref(mask, "selected"), selected).connect(Wire(region, mask, "region"))
 
 
+def without(graph: Graph, name: str) -> Graph:
+    """The graph without a figure's node, nor the Combine or Mask that only it needed."""
+    for wire in [wire for wire in graph.wires() if wire.source == name]:
+        user = graph[wire.target]
+        if len(user.inputs[wire.port]) > 1 or (user.kind is nodes.Mask and "mask" in user.inputs):
+            continue
+        if user.kind is nodes.Mask:
+            for source in user.inputs.get("image", ()):
+                graph = _rewired(graph, wire.target, source)
+            graph = graph.remove(wire.target)
+        elif user.kind in (nodes.Combine, nodes.ToPolygon):
+            graph = without(graph, wire.target)
+        else:
+            raise BieError(f"It is the last outline that {wire.target} has. Draw another first.")
+    return graph.remove(name)
+
+
+def _rewired(graph: Graph, old: str, new: str, apart: Sequence[str] = ()) -> Graph:
+    for wire in [own for own in graph.wires() if own.source == old and own.target not in apart]:
+        graph = graph.disconnect(wire).connect(wire._replace(source=new))
+    return graph
+
+
 def _spliced(graph: Graph, source: str, kinds: Sequence[type[Node]]) -> tuple[Graph, str]:
     """With a chain of new nodes between `source` and all that it feeds; and the first of them."""
-    users, chain = [wire for wire in graph.wires() if wire.source == source], [source]
+    chain = [source]
     for kind in kinds:
         graph, name = _added(graph, kind, chain[-1])
         graph = graph.connect(Wire(chain[-1], name, next(iter(kind.ports))))
         chain.append(name)
-    for wire in users:
-        graph = graph.disconnect(wire).connect(wire._replace(source=chain[-1]))
-    return graph, chain[1]
+    return _rewired(graph, source, chain[-1], chain), chain[1]
 
 
 def _added(graph: Graph, kind: type[Node], beside: str | None) -> tuple[Graph, str]:

@@ -143,7 +143,9 @@ class Clicking(Tool):
             return sketch(self._kind, points=ControlPoints.single(points))
         if self._kind is nodes.Spline:
             corners = np.array([*self._corners, False][:count])
-            controls = bspline.through(points, np.array([0, count]), corners)
+            # Not `bspline.through`: compiling that kernel would stall the window.
+            joints = bspline.bezier_matrix(np.array([0, count]), corners)[::3]
+            controls = np.linalg.solve(joints.toarray(), points)
             return sketch(
                 self._kind, points=Shape.single(controls, 0, np.flatnonzero(corners).tolist())
             )

@@ -8,8 +8,10 @@ import numpy as np
 
 from bie.core.errors import BieError
 from bie.graph.document import Graph
+from bie.gui.editor.adding import without
 from bie.gui.editor.figure import Figure, Motion, Spot
 from bie.gui.editor.free_form import PolygonFigure
+from bie.gui.editor.primitives import PrimitiveFigure
 from bie.numerics.arrays import Array, Mask
 from bie.numerics.polygon import as_complex, as_points
 
@@ -122,7 +124,18 @@ class Editor:
         if isinstance(figure := self.active, PolygonFigure) and self.chosen.any():
             self.commit(verb, lambda _: change(figure, self.chosen))
 
+    @property
+    def can_delete(self) -> bool:
+        return isinstance(self.active, PolygonFigure | PrimitiveFigure) and bool(self.chosen.any())
+
     def delete(self) -> None:
+        """The selected points; or if they are all that a node has, the node."""
+        if (whole := self.active) is None or not (self.can_delete and self.is_current):
+            return
+        if self.chosen[~whole.handles].all() and not whole.locked.any():
+            self.host.edit(f"Delete {whole.name}", lambda graph: without(graph, whole.name))
+            return
+
         def deleted(figure: PolygonFigure, chosen: Mask) -> Figure:
             if figure.handles[chosen].all():
                 raise BieError("A handle goes with its joint. Select that.")

@@ -83,8 +83,6 @@ class PolygonFigure(Figure):
         if (chosen & locked).any():
             raise BieError("Unlock the points first.")
         left = np.bincount(outlines, ~chosen)
-        if not left.any():
-            raise BieError("A node keeps at least one outline. To be rid of it, delete the node.")
         if ((left > 0) & (left < FEWEST)).any():
             raise BieError(f"An outline needs {FEWEST} points. To delete it, select all of them.")
         return ~chosen

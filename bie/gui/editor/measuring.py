@@ -1,18 +1,14 @@
 """Reading values off images: at points, and along a line that the user draws."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from bie.core.display import Line, Picture, Plot, as_one_line
+from bie.core.display import Line, Picture, Plot
 from bie.core.image import Image
-from bie.gui.editor.editor import Editor
-from bie.gui.editor.figure import Figure
-from bie.gui.editor.selecting import spot_under
 from bie.gui.editor.tool import GRAB, Mark, Pointer, Tool
 from bie.gui.passing import values_at
 from bie.numerics.arrays import Array
-from bie.results.overlay import placed
 
 
 def sampled(image: Image, points: Array) -> Array:

@@ -1,7 +1,5 @@
 """The editor with its tools, and what becomes of the shapes that they draw."""
 
-from collections.abc import Callable
-
 from bie import nodes
 from bie.core.errors import BieError
 from bie.graph.document import Graph

@@ -26,6 +26,7 @@ _INKS: dict[Ink, str] = {
 }
 _SAMPLES, _ARROWS = QColor(23, 190, 207, 150), QColor("#22e0e0")
 _SHADOW = QColor(0, 0, 0, 150)
+_MOST_SYMBOLS = 600
 _LONGEST_ARROW, _ARROW_SPACING = 30, 13
 
 
@@ -52,6 +53,7 @@ class Overlay(pg.GraphicsObject):
         scale = np.array([to_screen.m11(), to_screen.m22()])
         origin = np.array([to_screen.dx(), to_screen.dy()])
         window = to_screen.mapRect(self.boundingRect())
+        reach = np.array(window.size().toTuple()) / 2 + 8
         painter.resetTransform()
 
         def on_screen(points: Array) -> Array:
@@ -84,7 +86,8 @@ class Overlay(pg.GraphicsObject):
                 width = 1 if ink in ("thin", "box", "outline") else 1.5
                 _stroke(painter, points, QPen(colour, width, style))
             else:
-                _symbols(painter, points[np.isfinite(points[:, 0])], colour, symbol)
+                is_seen = (np.abs(points - window.center().toTuple()) < reach).all(axis=1)
+                _symbols(painter, points[is_seen], colour, symbol)
 
     def _paint_image(self, painter: QPainter, area: QRectF, scale: Array, origin: Array) -> None:
         image, ratio, box = self.picture.image, painter.device().devicePixelRatioF(), area.toRect()
@@ -126,6 +129,10 @@ def _arrows(feet: Array, vectors: Array) -> Array:
 
 
 def _symbols(painter: QPainter, points: Array, colour: QColor, symbol: str) -> None:
+    if len(points) > _MOST_SYMBOLS:
+        painter.setPen(QPen(colour, 2.5))
+        painter.drawPoints(pg.functions.arrayToQPolygonF(*points.T))
+        return
     size = {"handle": 2.8, "turn": 7.0}.get(symbol, min(max(spacing(points) / 4, 1.8), 3.5))
     is_hollow = symbol in ("handle", "grip", "turn")
     painter.setPen(QPen(colour if is_hollow else QColor("black"), 1))

@@ -155,7 +155,7 @@ class Toolbar(QToolBar):
         has_points = isinstance(editor.active, PolygonFigure) and bool(editor.chosen.any())
         for action in self.on_points:
             action.setEnabled(has_points)
-        self.on_points[1].setEnabled(has_points or bench.tool.draws)
+        self.on_points[1].setEnabled(editor.can_delete or bench.tool.draws)
         for action in self.tools.values():
             action.setEnabled(has_picture)
         self.tools[bench.tool_name].setChecked(True)

@@ -1,6 +1,6 @@
 """The pane that shows the viewed node, and edits its geometry."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -18,7 +18,6 @@ from PySide6.QtWidgets import (
 from bie.core.display import Plot
 from bie.graph.document import Graph
 from bie.gui import theme
-from bie.gui.editor.figure import Figure
 from bie.gui.editor.measuring import profiles
 from bie.gui.editor.workbench import Workbench
 from bie.gui.session import Session
@@ -28,8 +27,6 @@ from bie.gui.views.contrast import ContrastPopup
 from bie.gui.views.numbers import Numbers
 from bie.gui.views.picture import PictureView, frame_of
 from bie.gui.views.toolbar import Toolbar
-from bie.numerics.arrays import Array
-from bie.results.probing import pulled
 
 
 class _Host:
@@ -43,7 +40,11 @@ class _Host:
         return self._session.graph
 
     def edit(self, label: str, edit: Callable[[Graph], Graph], merge: bool = False) -> bool:
-        return self._session.edit(label, edit, merge)
+        session, data = self._session, self._session.report.sight.data
+        is_made = session.edit(label, edit, merge)
+        if session.viewed not in session.graph.nodes:  # its last outline was deleted
+            session.select(next((name for name in data if name in session.graph.nodes), None))
+        return is_made
 
     def preview(self, graph: Graph | None) -> None:
         self._session.worker.preview(graph)
@@ -158,7 +159,10 @@ class Viewer(QWidget):
         sight, reading = self.bench.sight, self.board.read_out()
         status = reading if reading and not self.bench.tool.draws else self.bench.tool.hint
         self.status.setText(status * bool(sight.pictures or reading))
-        text, is_wrong = self.bench.probing.verdict or (sight.caption * bool(sight.panels), sight.is_wrong)
+        text, is_wrong = self.bench.probing.verdict or (
+            sight.caption * bool(sight.panels),
+            sight.is_wrong,
+        )
         self.caption.setText(text)
         self.caption.setToolTip(theme.as_markup(text))
         theme.set_tone(self.caption, "error" if is_wrong else "text")

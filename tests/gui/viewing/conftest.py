@@ -65,7 +65,8 @@ class Hand:
     def settle(self):
         def is_settled():
             session, report = self.session, self.session.report
-            is_shown = report.graph is self.graph and report.viewed == session.viewed
+            viewed = session.viewed if session.viewed in self.graph.nodes else None
+            is_shown = report.graph is self.graph and report.viewed == viewed
             return is_shown and not (session.running or report.is_preview)
 
         self.wait(is_settled)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from bie import nodes as n
 from bie.graph.scheduler import Scheduler
-from bie.results.probing import pulled
+from bie.gui.editor.workbench import PURPOSES
 
 SHIFT, CTRL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 HEXAGON = np.array([(20.0, 0), (10, 16), (-10, 16), (-20, 0), (-10, -16), (10, -16)])
@@ -120,7 +120,7 @@ def test_inserting_deleting_and_corners(user):
     user.press("C")
     assert user.sight.panels[0].loops[0][:, 0].max() < tip[0] - 1
     user.press("Ctrl+A", "Del")
-    assert "delete the node" in user.said[-1] and len(user.points) == 7
+    assert "last outline" in user.said[-1] and len(user.points) == 7
 
 
 def test_a_locked_point_is_moved_neither_by_hand_nor_by_the_fit(user):
@@ -206,6 +206,9 @@ def test_drawing_makes_a_node_over_an_image_and_a_hole_in_an_outline(hand, key):
     draw()
     assert whole - area(user, "spline") == pytest.approx(area(user, name), rel=0.02)
     assert abs(user.board.views[1].value_at(0, 1)) < 0.3
+    user.view(name)
+    user.press("Ctrl+A", "Del")
+    assert name not in user.graph.nodes and user.session.viewed == "image"
 
 
 def test_a_point_is_taken_back_and_a_spline_is_traced(user):
@@ -225,6 +228,7 @@ def test_masks_drop_and_regions_of_interest_add_up(user):
     def kept():
         return np.isfinite(user.sight.panels[0].image.data)
 
+    wires = set(user.graph.wires())
     user.choose(user.viewer.toolbar.purpose, "as region of interest")
     for corners in [(-30, -20), (10, 20)], [(0, -10), (30, 10)]:
         user.press("R")
@@ -237,6 +241,13 @@ def test_masks_drop_and_regions_of_interest_add_up(user):
     user.drag((-26, 15), (-26, -15))
     assert kept()[14:20, 12:16].all() and not kept()[44:50, 12:16].any()
     assert Scheduler(user.graph).value("likelihood").comparisons[0].count == 2000 - 24
+    user.click((-26, -15))
+    user.press("Del")
+    assert kept().sum() == 2000
+    for centre in (15, 0), (-10, 0):
+        user.click(centre)
+        user.press("Del")
+    assert set(user.graph.wires()) == wires
     user.view("blur")
     user.press("R")
     user.drag((0, 0), (9, 9))
@@ -280,5 +291,41 @@ def test_pulling_on_a_fitted_outline_probes_it_and_changes_nothing(hand):
     displaced = shapely.LinearRing(user.board.tool.marks(1)[0].points[:-1])
     assert displaced.distance(shapely.Point(start + np.array([5, 0]))) < 0.3
     assert displaced.distance(shapely.Point(-18, 0)) < 1
-    assert f"± {pulled(Scheduler(graph), 'spline', start, start).sd:.2g} px" in user.viewer.caption.text()
+    # Looser than the whole radius, which 113 pixels of edge measure, and firmer than one pixel.
+    assert 0.3 / 113**0.5 < float(user.viewer.caption.text().split()[3]) < 0.3
     assert user.graph is graph
+
+
+@pytest.mark.parametrize("kind", [n.Spline, n.Bezier, n.Ellipse])
+def test_random_gestures_raise_nothing_and_leave_the_editor_true_to_the_graph(hand, random, kind):
+    outline = kind(n.Circle(x=0, y=0, radius=20), name="own")
+    user = hand(figure_one(disc(18, noise=0.05), outline), "own")
+    keys = [*"PNBOERSSSSIFCL[>", "Del", "Ins", "Return", "Esc", "Up", "Ctrl+A", "Ctrl+T", "Ctrl+G"]
+
+    def somewhere():
+        figures = list(user.editor.figures.values())
+        if not figures or random.random() < 0.4:
+            return random.uniform(-28, 28, 2)
+        figure = random.choice(figures)
+        return np.nan_to_num(random.choice(figure.seen if random.random() < 0.6 else figure.path))
+
+    def held():
+        return [SHIFT, CTRL, *[Qt.KeyboardModifier.NoModifier] * 3][random.integers(5)]
+
+    gestures = [
+        *[lambda: user.press(random.choice(keys))] * 3,
+        *[lambda: user.drag(somewhere(), somewhere(), keys=held())] * 2,
+        *[lambda: user.click(somewhere(), held())] * 2,
+        lambda: user.double_click(somewhere()),
+        lambda: user.choose(user.viewer.toolbar.purpose, random.choice([*PURPOSES])),
+        lambda: (user.session.undo(), user.view("own")),
+    ]
+    for _ in range(80):
+        if user.board.pictures:
+            random.choice(gestures)()
+        else:
+            gestures[-1]()
+        assert user.editor.figures.keys() == user.sight.figures.keys()
+        for name, figure in user.editor.figures.items():
+            assert_allclose(figure.points, user.sight.figures[name].points)
+    assert user.graph.checked() and not any("Cannot show" in text for text in user.said)

@@ -119,9 +119,6 @@ def test_deleting_keeps_marks_and_ids_with_their_points():
     for chosen, reason in [((0, 1), "needs 3"), ((9,), "Unlock")]:
         with pytest.raises(BieError, match=reason):
             old.deleted(only(old, *chosen))
-    _, alone = figure_of(n.Polygon(points=SQUARE))
-    with pytest.raises(BieError, match="delete the node"):
-        alone.deleted(~alone.nothing)
 
 
 def test_an_ellipse_turns_by_either_handle():
