@@ -16,7 +16,7 @@ import numpy as np
 
 from bie.core.display import Exhibit
 from bie.core.errors import BieError
-from bie.core.model import Fit, Ref
+from bie.core.model import Fit, Ref, Step
 from bie.core.values import Quantity, Value, flatten
 
 _HISTORY_BYTES = 1 << 20
@@ -52,8 +52,11 @@ class Outcome:
             return None
 
     def renamed(self, names: Mapping[str, str]) -> "Outcome":
-        """Keys ignore the names of nodes, but a result mentions them."""
-        return Outcome(self.key, _renamed(self.fit, names)) if names and self.fit else self
+        """Keys ignore the names of nodes, but a result's steps mention them."""
+        if not names or (fit := self.fit) is None:
+            return self
+        last, *history = (_renamed(step, names) for step in (fit.last, *fit.history))
+        return Outcome(self.key, dataclasses.replace(fit, last=last, history=tuple(history)))
 
 
 def _thinned(fit: Fit) -> Fit:
@@ -73,24 +76,10 @@ def _fields(record: Any) -> dict[str, Any]:
     return {name: getattr(record, name) for name in _field_names(type(record))}
 
 
-def _renamed(value: Any, names: Mapping[str, str]) -> Any:
-    def key(own: Any) -> Any:
-        if not isinstance(own, str):
-            return _renamed(own, names)
-        node, dot, rest = own.partition(".")
-        return names.get(node, node) + dot + rest
-
-    if isinstance(value, Ref):
-        return Ref(names.get(value.node, value.node), value.setting)
-    if isinstance(value, Value):
-        return value
-    if isinstance(value, Mapping):
-        return {key(name): _renamed(own, names) for name, own in value.items()}
-    if fields := _fields(value):
-        return type(value)(**{name: _renamed(own, names) for name, own in fields.items()})
-    if isinstance(value, tuple | list):
-        return type(value)(_renamed(own, names) for own in value)
-    return value
+def _renamed(step: Step, names: Mapping[str, str]) -> Step:
+    values = {Ref(names.get(node, node), key): own for (node, key), own in step.values.items()}
+    terms = {names.get(node, node): own for node, own in step.terms.items()}
+    return dataclasses.replace(step, values=values, terms=terms)
 
 
 def _plain(value: Any) -> Any:
