@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bie.core.errors import BieError
 from bie.core.model import Ref
-from bie.core.node import Node
+from bie.core.node import Analysis, Node
 from bie.graph import layout
 from bie.graph.document import Graph, Position, Wire, every_source, free_name, numbered
 
@@ -24,8 +24,9 @@ def pasted(graph: Graph, part: Graph, corner: Position) -> tuple[Graph, dict[str
     for name in part.nodes:
         names[name] = numbered(re.sub(r"(?<=\S)_\d+$", "", name), taken) if name in taken else name
         taken.add(names[name])
-    left, top, _, _ = layout.extent(part)
-    part = moved(part.mapped(names), corner[0] - left, corner[1] - top)
+    left, top, right, bottom = layout.extent(part)
+    x, y = layout.free_area(graph, right - left, bottom - top, corner) if part.nodes else corner
+    part = moved(part.mapped(names), x - left, y - top)
     nodes = {name: replace(entry, identity=object()) for name, entry in part.nodes.items()}
     whole = replace(graph, nodes={**graph.nodes, **nodes}, labels=graph.labels + part.labels)
     return whole.checked(), names
@@ -80,7 +81,7 @@ def inserted(graph: Graph, name: str, wire: Wire) -> Graph:
 def freed(graph: Graph, ref: Ref) -> Graph:
     """The graph with a setting varied by the last optimizer that it can affect."""
     fed = graph.downstream([ref.node], every_source)
-    optimizers = [name for name in graph.solvers() if "cost" in graph[name].kind.ports]
+    optimizers = [name for name in graph.solvers() if not issubclass(graph[name].kind, Analysis)]
     if not optimizers:
         raise BieError("Add an Optimizer first: it is what varies a setting.")
     return graph.vary(([name for name in optimizers if name in fed] or optimizers)[-1], ref)
@@ -112,3 +113,22 @@ def through_parameter(
     for solver in solvers:
         graph = graph.vary(solver, Ref(name, "value"))
     return graph, name
+
+
+def with_results(now: Graph, before: Graph, after: Graph) -> Graph:
+    """`now` with what a run found between `before` and `after`. Edits made meanwhile stand."""
+    old_names = {entry.identity: name for name, entry in after.nodes.items()}
+    kept = {old_names[e.identity]: name for name, e in now.nodes.items() if e.identity in old_names}
+    renames = {old: name for old, name in kept.items() if old != name}
+    for old, name in kept.items():
+        was, solved, entry = before[old], after[old], now[name]
+        if solved.outcome and solved.outcome is not was.outcome:
+            now = now.changed(name, outcome=solved.outcome.renamed(renames))
+        if solved.fitted is not was.fitted:
+            untouched = {
+                key: fitted
+                for key, fitted in solved.fitted.items()
+                if entry.settings.get(key) is was.settings.get(key)
+            }
+            now = now.changed(name, fitted={**entry.fitted, **untouched})
+    return now

@@ -23,8 +23,9 @@ from bie.graph.placeholder import Placeholder, placeholder
 VERSION = 2
 MAX_MEGABYTES = 1000
 Catalog = Mapping[str, type[Node]]
-_Coordinate = Annotated[float, msgspec.Meta(ge=-1e7, le=1e7)]
-_Length = Annotated[float, msgspec.Meta(ge=1, le=1e7)]
+_REACH = 1e7
+_Coordinate = Annotated[float, msgspec.Meta(ge=-_REACH, le=_REACH)]
+_Length = Annotated[float, msgspec.Meta(ge=1, le=_REACH)]
 
 
 class _Strict(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -88,7 +89,9 @@ def load(path: Path, catalog: Catalog) -> Graph:
 
 def dumps(graph: Graph, folder: Path) -> str:
     graph = whole(graph)
-    labels = [GraphLabel(kind, text, (x, y), (w, h)) for kind, text, x, y, w, h in graph.labels]
+    labels = [
+        GraphLabel(own.kind, own.text, _held(own[2:4]), _held(own[4:])) for own in graph.labels
+    ]
     nodes = {name: _stored(entry, folder) for name, entry in graph.nodes.items()}
     file = GraphFile(format="bie", version=2, notes=graph.notes, nodes=nodes, labels=labels)
     text = json.dumps(msgspec.to_builtins(file), indent=1, ensure_ascii=False, allow_nan=False)
@@ -143,6 +146,12 @@ def _kind(name: str, node: GraphNode, catalog: Catalog, varied: list[Ref]) -> ty
     return placeholder(node.type, settings, node.inputs)
 
 
+def _held(pair: tuple[float, float]) -> tuple[float, float]:
+    """Within the canvas, since a file that went beyond it would not open."""
+    x, y = (float(min(max(own, -_REACH), _REACH)) for own in pair)
+    return x, y
+
+
 def _stored(entry: Entry, folder: Path) -> GraphNode:
     def encoded(key: str, value: Any) -> Any:
         if not isinstance(value, Path):
@@ -154,7 +163,7 @@ def _stored(entry: Entry, folder: Path) -> GraphNode:
     kept = entry.outcome
     return GraphNode(
         entry.kind.id,
-        entry.position,
+        entry.position and _held(entry.position),
         {port: list(sources) for port, sources in entry.inputs.items()},
         [str(ref) for ref in entry.vary],
         {key: encoded(key, value) for key, value in entry.settings.items()},

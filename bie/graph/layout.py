@@ -57,15 +57,17 @@ def framed(graph: Graph, frame: Label) -> list[str]:
     ]
 
 
-def free_place(graph: Graph, kind: type[Node], wanted: Position) -> Position:
-    """The first place at or below `wanted` where a new node covers no other."""
-    x, y = wanted
-    for left, top, right, bottom in sorted(
-        (_box(graph, n) for n in graph.nodes), key=lambda b: b[1]
-    ):
-        if left - NODE_WIDTH - 12 < x < right + 12 and top - height(kind) - 12 < y < bottom + 12:
+def free_area(graph: Graph, width: float, tall: float, wanted: Position) -> Position:
+    """The first place at or below `wanted` where a box of this size covers no node."""
+    (x, y), boxes = wanted, [_box(graph, name) for name in graph.nodes]
+    for left, top, right, bottom in sorted(boxes, key=lambda box: box[1]):
+        if left - width - 12 < x < right + 12 and top - tall - 12 < y < bottom + 12:
             y = bottom + 20
     return x, y
+
+
+def free_place(graph: Graph, kind: type[Node], wanted: Position) -> Position:
+    return free_area(graph, NODE_WIDTH, height(kind), wanted)
 
 
 def arranged(graph: Graph) -> Graph:

@@ -68,7 +68,8 @@ def _thinned(fit: Fit) -> Fit:
 
 def _field_names(kind: type) -> tuple[str, ...]:
     if dataclasses.is_dataclass(kind):
-        return tuple(own.name for own in dataclasses.fields(kind) if own.init)
+        fields = dataclasses.fields(kind)
+        return tuple(own.name for own in fields if own.init and own.metadata.get("stored", True))
     return getattr(kind, "_fields", ()) if issubclass(kind, tuple) else ()
 
 

@@ -1,12 +1,11 @@
 """Starts the window."""
 
 import sys
-import traceback
-from types import TracebackType
+from pathlib import Path
 
+from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QApplication
 
-from bie.gui import theme
 from bie.gui.window import Window
 
 
@@ -14,18 +13,14 @@ def launch(source: str | None) -> int:
     app = QApplication(["bie"])
     app.setApplicationName("BIE")
     app.setStyle("Fusion")
-    theme.apply("Dark")
-    window = Window()
-
-    def report(kind: type[BaseException], error: BaseException, _: TracebackType | None) -> None:
-        traceback.print_exception(error)
-        window.say(
-            f"Something went wrong, but your graph is intact. {kind.__name__}: {error}", True
-        )
-
+    folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
+    window = Window(Path(folder))
     try:
-        window.session.open(source)
-        sys.excepthook = report
+        if source is not None:
+            window.session.open(source)
+            if window.session.path:
+                window.preferences.remember(window.session.path)
+        sys.excepthook = window.survive
         window.show()
         return app.exec()
     finally:

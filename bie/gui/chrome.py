@@ -6,7 +6,15 @@ from typing import Literal, NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QApplication, QDockWidget, QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QDockWidget,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from bie.gui import icons, theme
 
@@ -64,7 +72,7 @@ def action(
 
 def finish_typing() -> None:
     """A value that is half typed counts, as it would had the user pressed Enter."""
-    if isinstance(focused := QApplication.focusWidget(), QLineEdit):
+    if isinstance(focused := QApplication.focusWidget(), QLineEdit | QPlainTextEdit):
         focused.clearFocus()
 
 
@@ -75,6 +83,23 @@ def reveal(widget: QWidget | None) -> None:
     if widget is not None:
         widget.show()
         widget.raise_()
+
+
+def ask(parent: QWidget, text: str, buttons: QMessageBox.StandardButton) -> int:
+    is_news = buttons == QMessageBox.StandardButton.Ok
+    icon = QMessageBox.Icon.Warning if is_news else QMessageBox.Icon.Question
+    box = QMessageBox(icon, "BIE", text, buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    answer = box.exec()
+    box.deleteLater()
+    return answer
+
+
+def open_name(parent: QWidget, title: str, patterns: str, folder: Path) -> Path | None:
+    # The lists of suffixes are too long to show.
+    short = QFileDialog.Option.HideNameFilterDetails
+    name = QFileDialog.getOpenFileName(parent, title, str(folder), patterns, options=short)[0]
+    return Path(name).resolve() if name else None
 
 
 def save_name(parent: QWidget, title: str, patterns: str, suggested: str = "") -> Path | None:

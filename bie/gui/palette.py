@@ -6,7 +6,9 @@ from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from bie import catalog
+from bie.core.node import Node
 from bie.gui import theme
+from bie.gui.search import caption, matching
 
 NODE_MIME = "application/x-bie-node"
 _ID = Qt.ItemDataRole.UserRole
@@ -20,6 +22,7 @@ _FLOW = (
     "Likelihood",
     "Prior",
     "Solver",
+    "Measure",
 )
 
 
@@ -48,30 +51,41 @@ class Palette(QWidget):
             font = group.font(0)
             font.setBold(True)
             group.setFont(0, font)
-            for kind in (kind for kind in kinds if kind.group() == name):
-                item = QTreeWidgetItem(group, [f"{kind.title}  {kind.symbol}"])
+            for kind in sorted((kind for kind in kinds if kind.group() == name), key=caption):
+                item = QTreeWidgetItem(group, [caption(kind)])
                 item.setData(0, _ID, kind.id)
                 item.setToolTip(0, theme.as_markup(kind.headline()))
                 self.items[kind.id] = item
-        self.tree.expandAll()
+        self.tree.setExpandsOnDoubleClick(False)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 4, 0, 4)
         layout.addWidget(self.search)
         layout.addWidget(self.tree)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._choose_first)
+        self.tree.itemClicked.connect(self._fold)
         self.tree.itemActivated.connect(self._choose)
 
-    def _filter(self, text: str) -> None:
+    def _found(self) -> list[type[Node]]:
+        return matching(self.search.text(), catalog.node_types().values())
+
+    def _filter(self) -> None:
+        found = self._found()
         for id, item in self.items.items():
-            item.setHidden(text.strip().lower() not in f"{item.text(0)} {id}".lower())
+            item.setHidden(catalog.node_types()[id] not in found)
         for group in {item.parent() for item in self.items.values()}:
             group.setHidden(all(group.child(i).isHidden() for i in range(group.childCount())))
+            group.setExpanded(bool(self.search.text()))
+        if self.search.text() and found:
+            self.tree.setCurrentItem(self.items[found[0].id])
 
     def _choose_first(self) -> None:
-        if self.search.text() and (shown := [i for i in self.items.values() if not i.isHidden()]):
-            self._choose(shown[0])
+        if self.search.text() and (found := self._found()):
             self.search.clear()
+            self.chosen.emit(found[0].id)
+
+    def _fold(self, item: QTreeWidgetItem) -> None:
+        item.setExpanded(not item.isExpanded())
 
     def _choose(self, item: QTreeWidgetItem) -> None:
         if id := item.data(0, _ID):

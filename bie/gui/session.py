@@ -1,21 +1,25 @@
 """The open graph: its history, its file, and what is being viewed and computed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 import bie
-from bie import catalog
 from bie.core.errors import BieError
 from bie.core.model import Ref, Step
+from bie.core.node import Node
+from bie.graph.bypass import in_effect, stand_in
 from bie.graph.document import Graph, Position, free_name
+from bie.graph.editing import with_results
 from bie.graph.history import History
 from bie.graph.layout import laid_out
 from bie.graph.solving import Solution
+from bie.gui import opening, verdict
 from bie.gui.report import Report
+from bie.gui.states import State
 from bie.gui.worker import Worker
-from bie.io.scans import SCAN_SUFFIXES, SUFFIXES
 
 Edit = Callable[[Graph], Graph]
 
@@ -34,11 +38,12 @@ class Session(QObject):
         self.path: Path | None = None
         self.selected: str | None = None
         self.viewed: str | None = None
-        self.running = False
+        self.running = self.paused = False
         self.report = Report(self.graph)
-        self._saved = self.graph
-        self._is_notice_shown = False
+        self._saved: Graph | None = self.graph
+        self._is_notice_shown = self._is_run_next = self._was_stopped = False
         self._run_belongs_to: History | None = None
+        self._failures: tuple[Graph | None, dict[str, str]] = None, {}
         self.worker = Worker()
         self.worker.reported.connect(self._take_report)
         self.worker.stepped.connect(self._take_step)
@@ -55,36 +60,57 @@ class Session(QObject):
     def unsaved(self) -> bool:
         return self.graph is not self._saved
 
+    def state_of(self, name: str) -> State:
+        """As last reported, unless the node is bypassed, or is a solver that has just failed."""
+        if self.graph[name].bypassed:
+            passed = stand_in(self.graph, name)
+            return State("idle", f"passes {passed} on" if passed else "bypassed")
+        graph, reasons = self._failures
+        if graph is self.graph and name in reasons and not self.running:
+            return State("error", reasons[name])
+        return self.report.states.get(name, State("idle", "…"))
+
     def close(self) -> None:
         self.worker.shut_down()
 
-    def edit(self, label: str, edit: Edit, merge: bool = False) -> bool:
-        """Make one undoable change, or say why not. With `merge`, repeats are one undo step."""
+    @contextmanager
+    def telling(self, success: str) -> Iterator[None]:
+        """Says how what is done inside went."""
         try:
-            self.history.commit(label, edit(self.graph), merge)
+            yield
         except BieError as error:
             self.said.emit(str(error), True)
-            self.changed.emit()
-            return False
-        self.said.emit("", False)
-        self._refresh()
-        return True
+        else:
+            self.said.emit(success, False)
 
-    def preview(self, edit: Edit) -> None:
-        """Show what an edit would give, without making it."""
-        self.worker.show(edit(self.graph), self.viewed)
+    # Editing
+
+    def edit(self, label: str, edit: Edit, merge: bool = False) -> bool:
+        """Make one undoable change, or say why not. With `merge`, repeats are one undo step."""
+        with self.telling(""):
+            self.history.commit(label, edit(self.graph), merge)
+            self._refresh()
+            return True
+        self.changed.emit()
+        return False
 
     def set(self, ref: Ref, value: object) -> bool:
         return self.edit(f"Set {ref}", lambda graph: graph.set(ref, value))
 
-    def add(self, type_id: str, position: Position) -> None:
-        kind = catalog.node_types()[type_id]
+    def add(
+        self,
+        kind: type[Node],
+        position: Position,
+        then: Callable[[Graph, str], Graph] = lambda graph, _: graph,
+    ) -> None:
+        """`then` is given the graph and the new node's name, and is part of the same undo step."""
         name = free_name(kind, self.graph.nodes)
-        self.edit(f"Add {kind.title}", lambda graph: graph.add(name, kind, position))
-        self.select(name)
+        if self.edit(f"Add {kind.title}", lambda g: then(g.add(name, kind, position), name)):
+            self.select(name)
 
     def rename(self, old: str, new: str) -> None:
-        if self.edit(f"Rename {old}", lambda graph: graph.rename(old, new)):
+        is_selected = self.selected == old
+        if self.edit(f"Rename {old}", lambda graph: graph.rename(old, new)) and is_selected:
             self.select(new)
 
     def select(self, name: str | None) -> None:
@@ -102,24 +128,17 @@ class Session(QObject):
         self.history.redo()
         self._refresh()
 
+    # Files
+
     def open(self, source: str | Path | None) -> None:
-        """Open a graph, an example, an image, or nothing. A failure changes nothing."""
-        if source is None:
-            graph = Graph()
-        elif Path(source).suffix.lower() in SUFFIXES:
-            if not Path(source).is_file():
-                raise BieError(f"Cannot read {source}: there is no such file.")
-            template = "tomography" if Path(source).suffix.lower() in SCAN_SUFFIXES else "segment"
-            graph = bie.load(catalog.examples()[template], {"data.file": source})
-        else:
-            graph = bie.load(source)
+        """Open a graph, an example, a data file, or nothing. A failure changes nothing."""
+        self.begin(*opening.opened(source))
+
+    def begin(self, graph: Graph, path: Path | None = None, is_saved: bool = True) -> None:
         self.stop()
-        self.history = History(laid_out(graph))
-        path = Path(source or "").resolve()
-        is_own = path.is_file() and path.suffix.lower() not in SUFFIXES
-        self.path = path if is_own and path not in catalog.examples().values() else None
-        self._saved, self.report = self.graph, Report(self.graph)
-        self.selected, self.viewed = None, next(reversed(graph.solvers()), None)
+        self.history, self.path = History(laid_out(graph)), path
+        self._saved, self.report = self.graph if is_saved else None, Report(self.graph)
+        self.selected, self.viewed = None, opening.main_node(graph)
         self.said.emit("", False)
         self._refresh()
         self.replaced.emit()
@@ -130,27 +149,42 @@ class Session(QObject):
         self.said.emit(f"Saved {path}", False)
         self.changed.emit()
 
-    def run(self) -> None:
-        if self.running:
-            return
-        if not (solvers := self.graph.solvers()):
-            self.said.emit("There is nothing to run. Add an Optimizer and wire a cost to it.", True)
-            return
-        self.running, self.viewed, self._run_belongs_to = True, solvers[-1], self.history
-        self.said.emit("Running…", False)
-        self._refresh()
-        self.worker.solve(self.graph)
+    # Running
+
+    def run(self, paused: bool = False) -> None:
+        """Start or go on. If `paused`, halt after one step."""
+        if self.running and self._run_belongs_to is not self.history:
+            self._is_run_next = True  # the last graph's run is still stopping
+        elif self.running:
+            self.paused = paused
+            (self.worker.step if paused else self.worker.resume)()
+            self.changed.emit()
+        elif in_effect(self.graph).solvers():
+            self.running, self.paused, self._run_belongs_to = True, paused, self.history
+            self.viewed, self._was_stopped = opening.main_node(self.graph, self.viewed), False
+            self.said.emit("Running…", False)
+            self._refresh()
+            self.worker.solve(self.graph, paused)
+        else:
+            self.said.emit(
+                "Nothing to fit: every value is up to date. To fit, add an Optimizer.", False
+            )
 
     def stop(self) -> None:
+        self._is_run_next, self._was_stopped = False, True
         self.worker.stop_solving()
 
     def _refresh(self) -> None:
-        if self.selected not in self.graph.nodes:
+        graph = self.graph
+        if self.selected not in graph.nodes:
             self.selected = None
-        self.worker.show(self.graph, self.viewed)
+        viewed = self.viewed and self.viewed in graph.nodes and stand_in(graph, self.viewed)
+        self.worker.show(graph, viewed or None)
         self.changed.emit()
 
     def _take_report(self, report: Report) -> None:
+        if self.running and self._run_belongs_to is not self.history:
+            return
         self.report = report
         if self._is_notice_shown:
             self._is_notice_shown = False
@@ -162,35 +196,33 @@ class Session(QObject):
         self.said.emit(message, False)
 
     def _take_step(self, step: Step) -> None:
-        chi2 = "" if step.reduced_chi2 is None else f", χ² per pixel {step.reduced_chi2:.4g}"
-        self.said.emit(f"Running: {step.scale}{chi2}", False)
+        if self._run_belongs_to is self.history:
+            self._is_notice_shown = False
+            self.said.emit(
+                f"{'Paused' if self.paused else 'Running'}: {verdict.progress(step)}", False
+            )
 
     def _take_failure(self, message: str) -> None:
-        self.running = self._is_notice_shown = False
-        self.said.emit(message, True)
-        self._refresh()
-
-    def _take_solution(self, before: Graph, outcome: Solution) -> None:
-        self.running = self._is_notice_shown = False
         if self._run_belongs_to is self.history:
-            self.history.commit("Fit", _with_fit(self.graph, before, outcome.scheduler.graph))
-            fit = list(outcome.fits.values())[-1]
-            self.said.emit(fit.stop_reason, not fit.converged)
+            self._failures = self.graph, dict([message.partition(": ")[::2]])
+            self.said.emit(message, True)
+        self._end_run()
+
+    def _take_solution(self, before: Graph, solution: Solution) -> None:
+        if self._run_belongs_to is self.history:
+            self.history.commit("Fit", with_results(self.graph, before, solution.scheduler.graph))
+            self._failures = self.graph, {} if self._was_stopped else verdict.failures(solution)
+            is_wrong = not self._was_stopped and not all(
+                f.converged for f in solution.fits.values()
+            )
+            # Asked of the worker, since a measure may not have been computed yet.
+            say = lambda text: self.said.emit(text, is_wrong)  # noqa: E731
+            self.worker.call(lambda _: verdict.verdict(solution), say, say)
+        self._end_run()
+
+    def _end_run(self) -> None:
+        self.running = self.paused = self._is_notice_shown = False
         self._refresh()
-
-
-def _with_fit(now: Graph, before: Graph, after: Graph) -> Graph:
-    """`now` with the values fitted between `before` and `after`. Edits made meanwhile stand."""
-    old_names = {entry.identity: name for name, entry in before.nodes.items()}
-    for name, entry in now.nodes.items():
-        if (old_name := old_names.get(entry.identity)) is None:
-            continue
-        was, solved = before[old_name], after[old_name]
-        if solved.fitted is not was.fitted:
-            untouched = {
-                key: fitted
-                for key, fitted in solved.fitted.items()
-                if entry.settings.get(key) is was.settings.get(key)
-            }
-            now = now.changed(name, fitted={**entry.fitted, **untouched})
-    return now
+        if self._is_run_next:
+            self._is_run_next = False
+            self.run()

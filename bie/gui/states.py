@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from PySide6.QtGui import QImage
 
+from bie.core.array_settings import Numbers
 from bie.core.errors import NodeError
 from bie.core.model import Fit
 from bie.core.node import Solver
@@ -13,7 +14,7 @@ from bie.core.values import summary
 from bie.graph.scheduler import NotReady, Scheduler
 from bie.gui.theme import Tone
 from bie.gui.thumbnails import thumbnail
-from bie.results import findings
+from bie.results import errors, findings
 
 Mood = Literal["done", "idle", "stale", "running", "waiting", "error"]
 _TONES: dict[Mood, Tone] = {"done": "good", "idle": "dim", "error": "error"}
@@ -57,4 +58,16 @@ def _state(scheduler: Scheduler, name: str) -> State:
         return State("waiting", error.reason)
     if isinstance(value, Fit):
         return State("done" if value.converged else "waiting", value.stop_reason, settings)
-    return State("done", summary(value), settings, scheduler.fitted(name), thumbnail(value))
+    fitted = scheduler.fitted(name)
+    settings = {**settings, **{key: _with_errors(scheduler, name, key) for key in fitted}}
+    text = summary(findings.with_error(scheduler, name))
+    return State("done", text, settings, fitted, thumbnail(value))
+
+
+def _with_errors(scheduler: Scheduler, name: str, key: str) -> Any:
+    """A short list of numbers becomes text, with an error bar on each."""
+    value = findings.with_error(scheduler, name, key)
+    if isinstance(value, Numbers) and value.data.size <= 4:
+        found = (errors.estimate(scheduler, name, key, index) for index in range(value.data.size))
+        return ", ".join(map(summary, map(errors.attached, value.data.ravel().tolist(), found)))
+    return value

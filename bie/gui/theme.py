@@ -84,7 +84,9 @@ def on_change(restyle: Callable[[], object]) -> None:
 
 
 def apply(name: str) -> None:
-    _current.colours = own = THEMES[name]
+    """With no such theme, the one that matches the desktop."""
+    is_light = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Light
+    _current.colours = own = THEMES.get(name, THEMES["Light" if is_light else "Dark"])
     palette = QPalette(QColor(own.panel), QColor(own.panel))
     for part in (Role.WindowText, Role.Text, Role.ButtonText, Role.ToolTipText):
         palette.setColor(part, QColor(own.text))
@@ -120,10 +122,15 @@ def set_tone(label: QWidget, tone: Tone) -> None:
     label.setForegroundRole(_TONES[tone])
 
 
-def plain_label(text: str = "", tone: Tone = "text", colour: str = "") -> QLabel:
+def plain_label(text: str = "", tone: Tone = "text") -> QLabel:
     label = QLabel(text, wordWrap=True, textFormat=Qt.TextFormat.PlainText)
-    set_tone(label, "dim" if colour else tone)
+    set_tone(label, tone)
     return label
 
 
-BACKGROUND, TEXT, DIM, OUTLINE = "#1e2126", "#dde1e6", "#97a0ab", "#ff9f1c"
+def sized(label: QLabel, pixels: int, bold: bool = False) -> QLabel:
+    font = label.font()
+    font.setPixelSize(pixels)
+    font.setBold(bold)
+    label.setFont(font)
+    return label

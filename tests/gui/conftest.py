@@ -1,10 +1,13 @@
 import pyqtgraph as pg
 import pytest
-from PySide6.QtCore import QPointF, Qt, QTimer
+from helpers import figure_one
+from PySide6.QtCore import QEvent, QMimeData, QPoint, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QListView, QMessageBox
 
+import bie
+from bie import nodes as n
 from bie.gui.window import Window
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -14,15 +17,33 @@ pg.setConfigOption("mouseRateLimit", 0)
 class User:
     """Works a window by mouse and keyboard events."""
 
-    def __init__(self, qtbot, source=None):
-        self.qtbot, self.window = qtbot, Window()
-        self.session, self.canvas = self.window.session, self.window.canvas
-        self.session.open(source)
-        self.window.resize(1500, 900)
-        self.window.show()
-        self.window.activateWindow()
-        qtbot.waitUntil(self.window.isActiveWindow)
+    def __init__(self, qtbot, folder, source):
+        self.qtbot, self.window = qtbot, Window(folder)
+        self.session, self.workspace = self.window.session, self.window.workspace
+        self.canvas, self.inspector = self.workspace.canvas, self.workspace.inspector
+        self.viewport, self.is_patient = self.canvas.viewport(), True
+        self._watchdog, self._open = QTimer(self.window, interval=5000), None
+        self._watchdog.timeout.connect(self._refuse_to_hang)
+        self._watchdog.start()
+        self.window.showNormal()
+        self.window.resize(1800, 1100)
+        if source is not None:
+            self.session.open(source or None)
+        self.activate()
         self.settle()
+
+    def _refuse_to_hang(self):
+        was, self._open = (
+            self._open,
+            QApplication.activePopupWidget() or QApplication.activeModalWidget(),
+        )
+        if was is not None and was is self._open:
+            was.close()
+            raise AssertionError(f"Nothing answered {was}")
+
+    def activate(self):
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow)
 
     @property
     def graph(self):
@@ -30,99 +51,179 @@ class User:
 
     @property
     def message(self):
-        return self.window.message.text()
+        return self.window.menus.message.text()
 
     def wait(self, condition):
-        self.qtbot.waitUntil(condition, timeout=120_000)
+        QApplication.processEvents()
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
 
     def settle(self):
+        """Until the worker has answered all that it was asked."""
         session = self.session
-        viewed = session.viewed if session.viewed in self.graph.nodes else None
-        self.wait(lambda: not session.running and session.report.graph is self.graph)
-        self.wait(
-            lambda: session.report.viewed == viewed or session.report.viewed == session.viewed
-        )
+        QApplication.processEvents()
+        if self.is_patient:
+            self.wait(lambda: not session.running)
+            answers = []
+            session.worker.call(lambda _: None, answers.append, answers.append)
+            self.wait(lambda: answers and session.report.graph is self.graph)
         QApplication.processEvents()
 
-    def add(self, type_id, x, y):
-        tree, viewport = self.window.nodes.tree, self.canvas.viewport()
-        # QDrag needs a window system, so the drop is made from what the palette would drag.
-        dragged = tree.mimeData([self.window.nodes.items[type_id]])
-        for kind, point in (QDragEnterEvent, QPointF(x, y).toPoint()), (QDropEvent, QPointF(x, y)):
+    def drop(self, widget, dragged, place):
+        for kind, point in (QDragEnterEvent, place), (QDropEvent, place.toPointF()):
             QApplication.sendEvent(
-                viewport, kind(point, Qt.DropAction.CopyAction, dragged, LEFT, PLAIN)
+                widget, kind(point, Qt.DropAction.CopyAction, dragged, LEFT, PLAIN)
             )
+        self.settle()
+
+    def add(self, type_id, place):
+        # QDrag needs a window system, so the drop is made from what the palette would drag.
+        palette = self.workspace.nodes
+        self.drop(self.viewport, palette.tree.mimeData([palette.items[type_id]]), place)
+
+    def drop_file(self, path, *answers, on=None):
+        dragged = QMimeData()
+        dragged.setUrls([QUrl.fromLocalFile(path)])
+        waiting = self.answer(*answers)
+        self.drop(self.viewport if on else self.window, dragged, on or QPoint(9, 9))
+        self.wait(lambda: not waiting)
+        self.activate()
         self.settle()
 
     def place(self, name):
         """Where "node" (its title), "node.port" or "node.out" is."""
         node, _, port = name.partition(".")
         box = self.canvas.boxes[node]
-        item = {"": box.text_item, "out": box.result, "vary": box.vary, **box.left}[port]
+        if not port:
+            return self.canvas.mapFromScene(box.mapToScene(64, 16))
+        item = {"out": box.result, "vary": box.vary, **box.left}[port]
         return self.canvas.mapFromScene(item.sceneBoundingRect().center())
 
-    def drag(self, widget, start, end, midway=lambda: None, keys=PLAIN):
+    def on_wire(self, target):
+        node, _, port = target.partition(".")
+        cable = self.canvas.boxes[node].left[port].connected_pipes[0]
+        return self.canvas.mapFromScene(cable.path().pointAtPercent(0.5))
+
+    def drag(self, start, end, midway=lambda: None, keys=PLAIN, widget=None, button=LEFT):
+        widget = widget or self.viewport
         QTest.mouseMove(widget, start)
-        QTest.mousePress(widget, LEFT, keys, start)
+        QTest.mousePress(widget, button, keys, start)
         for point in ((start + end) / 2, end):
             QTest.mouseMove(widget, point)
         midway()
-        QTest.mouseRelease(widget, LEFT, keys, end)
+        QTest.mouseRelease(widget, button, keys, end)
         self.settle()
 
     def wire(self, start, end):
-        self.drag(self.canvas.viewport(), self.place(start), self.place(end))
+        self.drag(self.place(start), self.place(end))
 
-    def select(self, name):
-        QTest.mouseClick(self.canvas.viewport(), LEFT, PLAIN, self.place(name))
+    def click(self, widget, place=None, keys=PLAIN):
+        QTest.mouseClick(widget, LEFT, keys, place or widget.rect().center())
+        self.settle()
+
+    def select(self, name, *others):
+        self.click(self.viewport, self.place(name))
+        for other in others:
+            self.click(self.viewport, self.place(other), Qt.KeyboardModifier.ShiftModifier)
+
+    def write(self, text, edit=None):
+        """Type, and press Enter."""
+        edit = edit or QApplication.focusWidget()
+        QTest.keyClicks(edit, str(text))
+        QTest.keyClick(edit, Qt.Key.Key_Return)
         self.settle()
 
     def type(self, setting, text, enter=True):
-        inspector = self.window.inspector
-        edit = inspector.name if setting == "name" else inspector.rows[setting].editor
+        edit = self.inspector.name if setting == "name" else self.inspector.rows[setting].editor
         edit.setFocus()
         edit.selectAll()
-        QTest.keyClicks(edit, str(text))
-        if enter:
-            QTest.keyClick(edit, Qt.Key.Key_Return)
-            self.settle()
+        (self.write if enter else lambda own, _: QTest.keyClicks(edit, own))(str(text), edit)
 
-    def handle(self, point):
-        return self.window.viewer.board.place_of(point)
+    def answer(self, *answers):
+        """Answer the next dialogs or menus: with a button, a file name, or a function of one."""
+        waiting, timer = list(answers), QTimer(self.window, interval=0)
 
-    def press(self, keys, answer=None, settle=True):
-        """Press a shortcut. `answer` is a file name or a button for the dialog that it opens."""
-        if answer is not None:
-            QTimer.singleShot(0, lambda: _reply(answer))
-        QTest.keySequence(QApplication.focusWidget() or self.window, keys)
+        def reply():
+            dialog = QApplication.activePopupWidget() or QApplication.activeModalWidget()
+            if not waiting:
+                timer.stop()
+            elif dialog and callable(answer := waiting.pop(0)):
+                answer(dialog)
+            elif isinstance(dialog, QMessageBox):
+                dialog.button(answer).click()
+            elif isinstance(dialog, QFileDialog):
+                dialog.findChild(QListView, "listView").clearSelection()
+                dialog.findChild(QLineEdit, "fileNameEdit").setText(str(answer))
+                dialog.accept()
+
+        timer.timeout.connect(reply)
+        timer.start()
+        return waiting
+
+    def press(self, keys, *answers, settle=True):
+        """Press a shortcut, and answer the dialogs that it opens."""
+        self._do(
+            lambda: QTest.keySequence(QApplication.focusWidget() or self.window, keys),
+            answers,
+            settle,
+        )
+
+    def choose(self, place, text, *answers):
+        """Take an entry of a menu."""
+        (action,) = (own for own in self.window.menus[place].actions() if text in own.iconText())
+        self._do(action.trigger, answers, True)
+
+    def _do(self, deed, answers, settle):
+        waiting = self.answer(*answers) if answers else []
+        deed()
+        assert not waiting
         if self.window.isVisible():
-            self.window.activateWindow()
-            self.wait(self.window.isActiveWindow)
+            if answers:
+                self.activate()
             if settle:
                 self.settle()
 
-
-def _reply(answer):
-    dialog = QApplication.activeModalWidget()
-    if isinstance(dialog, QMessageBox):
-        dialog.button(answer).click()
-    else:
-        assert isinstance(dialog, QFileDialog)
-        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(answer))
-        dialog.accept()
+    def assert_mirrored(self):
+        """The canvas shows the document, and nothing else."""
+        graph, canvas = self.graph, self.canvas
+        boxes = {
+            name: (box.kind, tuple(box.xy_pos), box.is_bypassed)
+            for name, box in canvas.boxes.items()
+        }
+        assert boxes == {k: (e.kind, e.position, e.bypassed) for k, e in graph.nodes.items()}
+        ends = [(own.output_port, own.input_port) for own in canvas.all_pipes()]
+        drawn = [(a.node.id, a.name, b.node.id, b.name) for a, b in ends]
+        wires = [(source, "", target, port) for source, target, port in graph.wires()]
+        wires += [
+            (k, "vary" * bool(canvas.boxes[k].vary), *r)
+            for k, e in graph.nodes.items()
+            for r in e.vary
+        ]
+        assert sorted(drawn) == sorted(wires)
+        assert tuple(box.label for box in canvas.labels) == graph.labels
+        assert len(canvas.all_nodes()) == len(graph.nodes) + len(graph.labels)
 
 
 @pytest.fixture
-def start(qtbot):
+def start(qtbot, tmp_path_factory):
+    """Opens a window on a file or an example, on "" for an empty canvas, or on the first screen."""
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
-    users = []
+    users, folder = [], tmp_path_factory.mktemp("preferences")
 
     def start(source=None):
-        users.append(User(qtbot, source))
+        users.append(User(qtbot, folder, source))
         return users[-1]
 
+    start.folder = folder
     yield start
     for user in users:
+        user.window.autosave.close()
         user.session.close()
         user.window.hide()
         user.window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+@pytest.fixture
+def user(start, disc_file):
+    bie.save(path := disc_file.with_name("graph.bie"), figure_one(n.LoadImage(disc_file)))
+    return start(path)

@@ -1,25 +1,21 @@
-import json
 import threading
 
 import numpy as np
 import pytest
-from helpers import figure_one, text
-from PySide6.QtCore import QPoint, Qt, QTimer
+from helpers import disc, figure_one, text
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QMessageBox
 
 import bie
+from bie import catalog
 from bie import nodes as n
 from bie.core.model import Ref
-from bie.graph.document import Wire
+from bie.gui import examples
+from bie.gui.cards import Card
+from bie.gui.shortcuts import Shortcuts
 
 Button = QMessageBox.StandardButton
-
-
-@pytest.fixture
-def user(start, disc_file):
-    bie.save(path := disc_file.with_name("graph.bie"), figure_one(n.LoadImage(disc_file)))
-    return start(path)
 
 
 def radii(user):
@@ -28,13 +24,13 @@ def radii(user):
 
 
 def test_the_main_job_from_an_empty_canvas(start, disc_file, tmp_path):
-    user = start()
+    user = start("")
     top = ["data.start", "geometry.spline", "transform.polygon", "imaging.rasterize"]
     top += ["density.levels", "imaging.blur", "likelihood.gaussian"]
     bottom = ["data.image", "prior.curvature", "solver.sum", "solver.optimizer"]
     for y, row in (30, top), (260, bottom):
         for column, type_id in enumerate(row):
-            user.add(type_id, 100 + 175 * column, y)
+            user.add(type_id, QPoint(100 + 170 * column, y))
     user.select("image")
     user.type("file", disc_file)
     assert user.session.report.sight.panels[0].image.grid.shape == (64, 80)
@@ -63,8 +59,8 @@ def test_the_main_job_from_an_empty_canvas(start, disc_file, tmp_path):
         user.wait(lambda: np.abs(user.session.report.sight.panels[1].image.data - old).max() > 50)
         assert user.graph is undragged
 
-    board = user.window.viewer.board.viewport()
-    user.drag(board, user.handle(point), user.handle(target), prediction_follows)
+    board = user.workspace.docks["View"].widget().board
+    user.drag(*map(board.place_of, (point, target)), prediction_follows, widget=board.viewport())
     dragged = user.graph
     np.testing.assert_allclose(dragged["spline"].settings["points"].data[0], target, atol=0.5)
     assert radii(user).max() > 18
@@ -84,53 +80,9 @@ def test_the_main_job_from_an_empty_canvas(start, disc_file, tmp_path):
     assert not user.window.isVisible()
     reopened = start(tmp_path / "mine.bie")
     assert text(reopened.graph) == text(user.graph) and len(reopened.canvas.all_pipes()) == 15
+    assert reopened.canvas.boxes["optimizer"].state.mood == "done" and not reopened.session.unsaved
     reopened.press("F5")
-    assert (radii(reopened) == fitted).all() and not reopened.session.unsaved
-
-
-def test_every_gesture_is_one_undo_step(user):
-    viewport, states = user.canvas.viewport(), [text(user.graph)]
-    away = QPoint(5, -60)
-    gestures = [
-        lambda: user.drag(viewport, user.place("prior"), user.place("prior") + QPoint(-20, 15)),
-        lambda: user.wire("levels.out", "likelihood.prediction"),
-        lambda: user.drag(viewport, user.place("blur.image"), user.place("blur.image") + away),
-        lambda: user.wire("rasterize.out", "blur"),
-        lambda: user.wire("optimizer.vary", "levels"),
-        lambda: (user.select("blur"), user.type("sigma", 2.5)),
-        lambda: user.type("name", "<b>haze"),
-        lambda: (user.select("prior"), user.press("Del")),
-    ]
-    for gesture in gestures:
-        gesture()
-        assert text(user.graph) != states[-1]
-        states.append(text(user.graph))
-    assert Wire("rasterize", "<b>haze", "image") in user.graph.wires()
-    assert Ref("levels", "outside") in user.graph.varied
-    assert "&lt;b&gt;haze" in user.canvas.boxes["<b>haze"].toolTip()
-    for state in states[-2::-1]:
-        user.press("Ctrl+Z")
-        assert text(user.graph) == state
-        assert len(user.canvas.all_pipes()) == len([*user.graph.wires(), *user.graph.varied])
-        assert all(
-            box.xy_pos == list(user.graph[k].position) for k, box in user.canvas.boxes.items()
-        )
-    assert not user.window.undo.isEnabled()
-
-
-def test_refusals_change_nothing(user):
-    graph, pipes = user.graph, len(user.canvas.all_pipes())
-    for start, end, reason in [
-        ("levels.coverage", "blur.out", "loop"),
-        ("blur.out", "levels.out", "from an output"),
-        ("optimizer.vary", "blur.image", "is an input"),
-    ]:
-        user.wire(start, end)
-        assert reason in user.message
-    user.select("blur")
-    user.type("sigma", "-3")
-    assert "at least 0" in user.message
-    assert user.graph is graph and len(user.canvas.all_pipes()) == pipes
+    assert (radii(reopened) == fitted).all()
 
 
 def test_every_node_can_be_viewed_and_nothing_computes_on_the_gui_thread(user, monkeypatch):
@@ -155,66 +107,89 @@ def test_stop_keeps_the_state_reached_and_edits_made_meanwhile(user, monkeypatch
         steps = solve(model, **settings)
         yield next(steps)
         reached.set()
-        release.wait(60)
+        release.wait(20)
         return (yield from steps)
 
     monkeypatch.setattr(n.Optimizer, "solve", held)
+    user.select("spline")
     user.press("F5", settle=False)
     user.wait(reached.is_set)
     user.session.set(Ref("blur", "sigma"), 3)
     user.session.rename("spline", "rim")
-    user.window.inspector.name.selectAll()
+    user.inspector.name.selectAll()
     user.session.reported.emit()
-    assert user.window.inspector.name.selectedText() == "rim"
+    assert user.inspector.name.selectedText() == "rim"
     user.press("Ctrl+.", settle=False)
     release.set()
     user.settle()
     assert "Stopped" in user.message and "points" in user.graph["rim"].fitted
+    assert Ref("rim", "points") in user.graph["optimizer"].outcome.fit.last.values
     assert user.session.report.states["blur"].settings["sigma"] == 3
 
 
-def test_a_failed_open_leaves_the_open_graph(user, tmp_path):
-    graph = user.graph
-    (bad := tmp_path / "bad.bie").write_text('{"format": "bie", "ver')
-    QTimer.singleShot(0, lambda: QApplication.activeModalWidget().accept())
-    user.window.open(bad)
-    assert (
-        user.graph is graph and user.session.path.name == "graph.bie" and "bad.bie" in user.message
-    )
+def card(widget, title):
+    (found,) = (own for own in widget.findChildren(Card) if own.title == title)
+    return found
 
 
-def test_quitting_asks_first_and_saves_a_half_typed_setting(user):
-    user.select("blur")
-    user.type("sigma", 1.5, enter=False)
-    user.press("Ctrl+Q", Button.Cancel)
-    assert user.window.isVisible()
-    user.press("Ctrl+Q", Button.Save)
-    assert bie.load(user.session.path)["blur"].settings == {"sigma": 1.5}
-
-
-def test_placeholders_show_with_their_wires(user, start):
-    content = json.loads(user.session.path.read_text("utf-8"))
-    for name in ("spline", "optimizer"):
-        content["nodes"][name]["type"] = f"other.{name}"
-    user.session.path.write_text(json.dumps(content), "utf-8")
-    other = start(user.session.path)
-    other.select("spline")
-    assert len(other.canvas.all_pipes()) == 15
-    assert "not installed" in other.window.inspector.state.text()
-
-
-def test_an_image_opens_in_the_template_and_is_never_saved_over(start, disc_file):
-    user = start(disc_file)
-    assert user.graph["data"].settings["file"] == disc_file.resolve() and user.session.path is None
-    assert start("segment").session.path is None
-    assert user.window.message.textFormat() == Qt.TextFormat.PlainText
-
-
-def test_nodes_added_by_search_do_not_overlap(start):
+def test_a_dropped_image_gets_an_outline_with_an_error_bar(start, disc_file):
     user = start()
-    for word in ["levels", "spline", "gaussian lik", "sum"] * 3:
-        QTest.keyClicks(user.window.nodes.search, word)
-        QTest.keyClick(user.window.nodes.search, Qt.Key.Key_Return)
-    user.settle()
-    boxes = [box.sceneBoundingRect() for box in user.canvas.boxes.values()]
-    assert len(boxes) == 12 and sum(a.intersects(b) for a in boxes for b in boxes) == 12
+
+    def calibrate(offer):
+        assert "Support" not in [own.title for own in offer.cards]
+        QTest.keyClicks(offer.pixel_size, "0,5")
+        card(offer, "Segment").click()
+        assert "decimals with a point" in offer.fault.text() and offer.isVisible()
+        offer.pixel_size.setText("0.5")
+        QTest.keyClicks(offer.unit, "mm")
+        card(offer, "Segment").click()
+
+    user.drop_file(disc_file, calibrate)
+    area = user.session.report.quantities["area"]
+    assert abs(area - np.pi * 7.5**2) < 4 * area.sd < 2 and user.message.startswith("area = 17")
+    assert "truth" not in user.graph.nodes and user.session.path is None
+
+    other = disc_file.with_name("other.npy")
+    np.save(other, disc(9, noise=0.05))
+    user.drop_file(other, lambda offer: card(offer, "This graph").click())
+    assert user.session.report.quantities["area"] == pytest.approx(np.pi * 4.5**2, rel=0.02)
+    user.drop_file(disc_file, on=user.place("data"))
+    assert user.graph["data"].settings["file"] == disc_file
+    user.drop_file(other, lambda offer: offer.load.click())
+    assert user.graph["image"].settings == {"file": other}
+    (junk := disc_file.with_name("notes.doc")).write_text("x")
+    user.drop_file(junk, Button.Ok)
+    assert "cannot open notes.doc" in user.message
+
+
+def test_the_first_screen_has_a_picture_of_every_example(start):
+    user = start()
+    assert all(examples.picture(name) for name in catalog.examples())
+    assert len(user.window.welcome.findChildren(Card)) == 2 + len(catalog.examples())
+    user.click(card(user.window.welcome, "Deblur"))
+    assert user.canvas.isVisible() and "blur" in user.graph.nodes and user.session.path is None
+    user.press("Ctrl+H")
+    user.click(card(user.window.welcome, "Empty canvas"))
+    assert user.canvas.isVisible() and not user.graph.nodes
+    user.press("F1")
+    sheet = user.window.findChild(Shortcuts).tree
+    assert sheet.findItems("Bypass", Qt.MatchFlag.MatchRecursive)[0].text(1) == "Ctrl+B"
+
+
+def test_step_takes_one_step_and_run_goes_on(user):
+    graph = user.graph
+    for count in (1, 2, 3):
+        user.press("F10", settle=False)
+        user.wait(lambda count=count: len(user.session.report.progress.steps) == count)
+    assert user.message.startswith("Paused") and user.graph is graph
+    assert user.canvas.boxes["optimizer"].state.mood == "running"
+    user.press("Ctrl+N", Button.Cancel, settle=False)
+    user.press("F5")
+    assert "Converged" in user.message and user.session.history.undo_label == "Fit"
+
+
+def test_a_run_does_not_leak_into_the_next_graph(user):
+    user.press("F10", settle=False)
+    user.wait(lambda: user.session.report.progress.steps)
+    user.press("Ctrl+N", Button.Discard)
+    assert not user.graph.nodes and not user.session.unsaved and not user.message

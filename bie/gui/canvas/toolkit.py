@@ -13,7 +13,7 @@ vars(_stand_in)["LooseVersion"] = lambda text: tuple(map(int, re.findall(r"\d+",
 sys.modules.setdefault("distutils.version", _stand_in)
 try:
     from NodeGraphQt.constants import PipeEnum, PortTypeEnum
-    from NodeGraphQt.qgraphics.node_base import NodeItem
+    from NodeGraphQt.qgraphics.node_abstract import AbstractNodeItem
     from NodeGraphQt.qgraphics.pipe import PipeItem
     from NodeGraphQt.qgraphics.port import PortItem
     from NodeGraphQt.widgets.viewer import NodeViewer
@@ -21,4 +21,4 @@ finally:
     if sys.modules["distutils.version"] is _stand_in:
         del sys.modules["distutils.version"]
 
-__all__ = ["NodeItem", "NodeViewer", "PipeEnum", "PipeItem", "PortItem", "PortTypeEnum"]
+__all__ = ["AbstractNodeItem", "NodeViewer", "PipeEnum", "PipeItem", "PortItem", "PortTypeEnum"]

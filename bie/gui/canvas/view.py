@@ -1,80 +1,93 @@
-"""Turns gestures on the canvas into edits of the document, and mirrors the document back.
+"""Mirrors the document on the canvas, and zooms.
 
 NodeGraphQt's own model, undo stack and files are not used: they would be a second truth.
 """
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 
-from PySide6.QtCore import QPoint, QPointF, QRectF, QSizeF, Qt, QTimer, Signal
-from PySide6.QtGui import QDropEvent, QKeyEvent, QMouseEvent, QResizeEvent, QTransform
-from PySide6.QtWidgets import QGraphicsView
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QResizeEvent, QTransform
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
-from bie import catalog
-from bie.core.errors import BieError
-from bie.graph import layout
 from bie.graph.document import Graph
-from bie.gui.canvas.items import Cable, NodeBox
-from bie.gui.canvas.toolkit import NodeViewer, PortItem
-from bie.gui.canvas.wiring import unwired, wired
-from bie.gui.palette import NODE_MIME
+from bie.gui import theme
+from bie.gui.canvas.boxes import NodeBox
+from bie.gui.canvas.cables import Cable
+from bie.gui.canvas.labels import LabelBox
+from bie.gui.canvas.toolkit import NodeViewer
 from bie.gui.session import Session
 
 _ZOOM = (0.05, 3.0)
+_HINT = "Press Tab to add a node, drag one from the list, or drop a data file here."
 
 
-class Canvas(NodeViewer):
-    file_dropped = Signal(str)
-
+class Mirror(NodeViewer):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
         self.boxes: dict[str, NodeBox] = {}
+        self.labels: list[LabelBox] = []
         self.acyclic = False  # the document refuses loops, and says why
-        self.scene().background_color = (30, 33, 38)
         self.scene().grid_mode = 0
+        # Qt's index keeps pointers to removed items whose shapes had changed.
+        self.scene().setItemIndexMethod(self.scene().ItemIndexMethod.NoIndex)
+        self.setFrameShape(QGraphicsView.Shape.NoFrame)
         self._cursor_text.setVisible(False)
+        self._shown = Graph()
         self._whole_graph_in_view = False
         # Items are never removed while one of them is handling an event.
         self._sync_soon = QTimer(self, singleShot=True, interval=0)
         self._sync_soon.timeout.connect(self.sync)
-        self.moved_nodes.connect(self._move)
-        self.connection_sliced.connect(self._cut)
+        # Most edits are answered before this fires, so nothing flickers.
+        self._overdue = QTimer(self, singleShot=True, interval=200)
+        self._overdue.timeout.connect(self._mark_outdated)
         session.changed.connect(self._sync_soon.start)
-        session.reported.connect(self._show_states)
+        session.reported.connect(self._take_report)
         session.replaced.connect(self.show_all)
+        theme.on_change(self._restyle)
+        self._restyle()
+
+    def _restyle(self) -> None:
+        self.scene().background_color = QColor(theme.colours().background).toTuple()
+        self.resetCachedContent()
+        for item in self.scene().items():
+            item.update()
+        for cable in self.all_pipes():
+            cable.reset()
 
     def sync(self) -> None:
         """Make the scene match the document."""
-        graph = self.session.graph
-        gone = [
-            n
-            for n, box in self.boxes.items()
-            if n not in graph.nodes or graph[n].kind is not box.kind
-        ]
+        graph, boxes = self.session.graph, self.boxes
+        gone = [n for n in boxes if n not in graph.nodes or graph[n].kind is not boxes[n].kind]
         if self._LIVE_PIPE.isVisible():
             if not gone:
                 return
-            self._drop_live_wire()
+            self.drop_live_wire()
         for name in gone:
-            box = self.boxes.pop(name)
-            for pipe in {
-                pipe for port in box.inputs + box.outputs for pipe in port.connected_pipes
-            }:
-                pipe.delete()
-            self.remove_node(box)
+            box = boxes.pop(name)
+            for cable in box.cables:
+                cable.delete()
+            box.delete()
         for name, entry in graph.nodes.items():
-            if name not in self.boxes:
-                self.boxes[name] = NodeBox(name, entry.kind)
-                self.add_node(self.boxes[name], entry.position)
-            elif not self.LMB_state:
-                self.boxes[name].xy_pos = entry.position
+            if is_new := name not in boxes:
+                boxes[name] = NodeBox(name, entry.kind)
+                self.scene().addItem(boxes[name])
+            if is_new or not self.LMB_state:
+                boxes[name].xy_pos = entry.position
         self._sync_wires(graph)
-        chosen = self.boxes.get(self.session.selected or "")
-        if chosen and not chosen.selected and not self.LMB_state:
-            self.scene().clearSelection()
-            chosen.selected = True
-        self._show_states()
+        if not self.LMB_state:
+            self._sync_labels(graph)
+            if (chosen := boxes.get(self.session.selected or "")) and not chosen.isSelected():
+                self.scene().clearSelection()
+                chosen.setSelected(True)
+        if bool(graph.nodes) != bool(self._shown.nodes):
+            self.viewport().update()
+        if graph is not self._shown:
+            self._shown = graph
+            self._show_states()
+            self._overdue.start()
 
     def _sync_wires(self, graph: Graph) -> None:
         boxes = self.boxes
@@ -84,7 +97,7 @@ class Canvas(NodeViewer):
             for name, entry in graph.nodes.items()
             for node, setting in entry.vary
         }
-        drawn = {(pipe.output_port, pipe.input_port): pipe for pipe in self.all_pipes()}
+        drawn = {(cable.output_port, cable.input_port): cable for cable in self.all_pipes()}
         for ends in drawn.keys() - wanted:
             drawn[ends].delete()
         for source, target in wanted - drawn.keys():
@@ -94,149 +107,88 @@ class Canvas(NodeViewer):
             cable.reset()
         for port in {port for ends in wanted ^ drawn.keys() for port in ends}:
             port.update()
+            port.node.update()
+
+    def _sync_labels(self, graph: Graph) -> None:
+        while len(self.labels) > len(graph.labels):
+            self.labels.pop().delete()
+        for label in graph.labels[len(self.labels) :]:
+            self.labels.append(LabelBox(label))
+            self.scene().addItem(self.labels[-1])
+        for box, label in zip(self.labels, graph.labels, strict=True):
+            if box.label != label:
+                box.show_label(label)
+
+    def _take_report(self) -> None:
+        if not self.session.report.is_preview:
+            self._show_states()
 
     def _show_states(self) -> None:
-        for name, state in self.session.report.states.items():
-            if name in self.boxes:
-                self.boxes[name].show_state(state)
+        session = self.session
+        for name, box in self.boxes.items():
+            if name in session.graph.nodes:
+                box.show_state(session.state_of(name), session.graph[name].bypassed)
 
-    # Editing
+    def _mark_outdated(self) -> None:
+        """Flags the nodes whose values on show are from before an edit."""
+        graph, known = self._shown, self.session.report.graph.nodes
+        edited = [
+            name
+            for name, own in graph.nodes.items()
+            if (old := known.get(name)) is None
+            or (own.settings is not old.settings or own.inputs != old.inputs)
+        ]
+        if not self.session.running:
+            for box in (self.boxes[name] for name in graph.downstream(edited)):
+                if not box.is_bypassed:
+                    box.show_state(replace(box.state, mood="stale", text="computing…"), False)
 
-    def add_in_view(self, type_id: str) -> None:
-        """Add a node at the first free place in the view, or failing that below it."""
-        self.sync()
-        view = self.mapToScene(self.viewport().rect()).boundingRect().adjusted(30, 20, 0, 0)
-        size = QSizeF(layout.NODE_WIDTH + 30, layout.height(catalog.node_types()[type_id]) + 20)
-        taken = [box.sceneBoundingRect().adjusted(0, 0, 30, 20) for box in self.boxes.values()]
-        place = view.topLeft().toPoint().toPointF()
-        while any(QRectF(place, size).intersects(own) for own in taken):
-            place += QPointF(20, 0)
-            if place.x() + size.width() > view.right():
-                place = QPointF(round(view.left()), place.y() + 20)
-        self.session.add(type_id, (place.x(), place.y()))
-
-    def delete_selected(self) -> None:
-        if names := [box.id for box in self.selected_nodes()]:
-            self.session.edit(f"Delete {', '.join(names[:3])}", lambda graph: graph.remove(*names))
-
-    def _move(self, boxes: dict[NodeBox, Any]) -> None:
-        def edit(graph: Graph) -> Graph:
-            for box in boxes:
-                if box.id in graph.nodes:
-                    graph = graph.changed(
-                        box.id, position=tuple(1.0 * round(c) for c in box.xy_pos)
-                    )
-            return graph
-
-        self.session.edit("Move", edit)
-
-    def _cut(self, pairs: list[list[Any]]) -> None:
-        def edit(graph: Graph) -> Graph:
-            for ends in pairs:
-                graph = unwired(graph, *ends)
-            return graph
-
-        self.session.edit("Cut wires", edit)
-
-    def _rewiring(self, end: Any) -> Callable[[Graph], Graph]:
-        start, detached = self._start_port, self._detached_port
-
-        def edit(graph: Graph) -> Graph:
-            if detached is not None:
-                graph = unwired(graph, start, detached)
-            return graph if end is None else wired(graph, start, end)
-
-        return edit
-
-    def _validate_accept_connection(self, start: Any, end: Any) -> bool:
-        try:
-            self._rewiring(end)(self.session.graph)
-        except BieError as error:
-            self.session.said.emit(str(error), True)
-            return False
-        self.session.said.emit("", False)
-        return True
-
-    def _validate_reject_connection(self, start: Any, end: Any) -> bool:
-        return False
-
-    def apply_live_connection(self, event: Any) -> None:
-        if not self._LIVE_PIPE.isVisible():
-            return
-        under = self.scene().items(event.scenePos())
-        end = next(
-            (item for kind in (PortItem, NodeBox) for item in under if isinstance(item, kind)), None
-        )
-        if end is self._start_port and self._detached_port is None:
-            return  # a click on a port: the wire stays live until the next one
-        only_clicked = end is None and (self._previous_pos - self._origin_pos).manhattanLength() < 3
-        unchanged = only_clicked or end in (
-            self._start_port,
-            self._detached_port or self._start_port,
-        )
-        edit = self._rewiring(end)
-        self._drop_live_wire()
-        if not unchanged:
-            self.session.edit("Unwire" if end is None else "Wire", edit)
-
-    def _drop_live_wire(self) -> None:
+    def drop_live_wire(self) -> None:
         self._start_port.hovered = False
         self._detached_port = None
         self.end_live_connection()
         self._sync_soon.start()
 
-    # Events
+    def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
+        if not self.boxes and not self.labels:
+            painter.resetTransform()
+            painter.setPen(QColor(theme.colours().dim))
+            painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, _HINT)
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        # NodeGraphQt tracks modifiers by key events, and misses those that a dialog takes.
-        held, keys = event.modifiers(), Qt.KeyboardModifier
-        self.ALT_state = bool(held & keys.AltModifier)
-        self.CTRL_state = bool(held & keys.ControlModifier)
-        self.SHIFT_state = bool(held & keys.ShiftModifier)
-        super().mousePressEvent(event)
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        super().mouseReleaseEvent(event)
-        names = [box.id for box in self.selected_nodes() if box.id in self.session.graph.nodes]
-        if self.session.selected not in names or self.session.selected != self.session.viewed:
-            self.session.select(next(iter(names), None))
-        self._sync_soon.start()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape and self._LIVE_PIPE.isVisible():
-            self._drop_live_wire()
-        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
-            self.delete_selected()
-        else:
-            QGraphicsView.keyPressEvent(self, event)
-
-    def dragEnterEvent(self, event: QDropEvent) -> None:
-        event.setAccepted(event.mimeData().hasFormat(NODE_MIME) or event.mimeData().hasUrls())
-
-    dragMoveEvent = dragEnterEvent
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        dropped, place = event.mimeData(), self.mapToScene(event.position().toPoint())
-        event.setDropAction(Qt.DropAction.CopyAction)
-        event.accept()
-        if dropped.hasFormat(NODE_MIME):
-            type_id = bytes(dropped.data(NODE_MIME).data()).decode()
-            self.session.add(type_id, (round(place.x()) - 64.0, round(place.y()) - 14.0))
-            self.setFocus()
-        elif files := [url.toLocalFile() for url in dropped.urls() if url.isLocalFile()]:
-            self.file_dropped.emit(files[0])
+    @contextmanager
+    def as_vectors(self) -> Iterator[None]:
+        """For export: with no selection, and none of the pixmaps that make panning fast."""
+        modes = {item: item.cacheMode() for item in self.scene().items()}
+        selected = self.scene().selectedItems()
+        self.scene().clearSelection()
+        try:
+            for item in modes:
+                item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
+            yield
+        finally:
+            for item, mode in modes.items():
+                item.setCacheMode(mode)
+            for item in selected:
+                item.setSelected(True)
 
     # Zoom
 
+    @property
+    def extent(self) -> QRectF:
+        whole = QRectF()
+        for box in self.all_nodes():
+            whole |= box.sceneBoundingRect().adjusted(-30, -16, 30, 24)
+        return whole
+
     def show_all(self) -> None:
         self.sync()
-        whole = QRectF()
-        for box in self.boxes.values():
-            whole |= box.sceneBoundingRect().adjusted(-30, -20, 30, 30)
-        size = self.viewport().size()
-        zoom = min(1.0, size.width() / (whole.width() or 1), size.height() / (whole.height() or 1))
-        self._look_at(whole.center(), zoom)
+        self.show_region(self.extent)
         self._whole_graph_in_view = bool(self.boxes)
+
+    def show_region(self, region: QRectF) -> None:
+        size = self.viewport().size()
+        across, down = size.width() / (region.width() or 1), size.height() / (region.height() or 1)
+        self._look_at(region.center(), max(min(1.0, across, down), 1e-4))
 
     def _look_at(self, centre: QPointF, zoom: float) -> None:
         area = QRectF(QPointF(), self.viewport().size().toSizeF() / zoom)
@@ -246,17 +198,19 @@ class Canvas(NodeViewer):
     def _update_scene(self) -> None:
         # Not fitInView, whose margins would shrink the view a little at every resize.
         self.setSceneRect(self._scene_range)
-        zoom = self.viewport().width() / self._scene_range.width()
+        zoom = self.viewport().width() / (self._scene_range.width() or 1)
         self.setTransform(QTransform.fromScale(zoom, zoom))
         self._whole_graph_in_view = False
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         QGraphicsView.resizeEvent(self, event)
+        if event.size().isEmpty():
+            return
         if self._whole_graph_in_view:
             self.show_all()
-        elif event.oldSize().isValid() and not event.size().isEmpty():
-            self._look_at(self._scene_range.center(), self.transform().m11())
-        elif not event.size().isEmpty():
+        elif event.oldSize().isValid():
+            self._look_at(self._scene_range.center(), self.transform().m11() or 1.0)
+        else:
             self._look_at(QPointF(), 1.0)
 
     def _set_viewer_zoom(

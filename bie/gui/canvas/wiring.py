@@ -7,7 +7,8 @@ from bie.core.errors import BieError
 from bie.core.model import Ref
 from bie.core.node import Node
 from bie.graph.document import Graph, Wire
-from bie.gui.canvas.items import NodeBox
+from bie.gui import examples
+from bie.gui.canvas.boxes import NodeBox
 from bie.gui.canvas.toolkit import PortItem, PortTypeEnum
 
 
@@ -65,6 +66,23 @@ def _wired_to_node(graph: Graph, start: Any, box: NodeBox) -> Graph:
     if not box.kind.ports:
         raise BieError(f"'{box.id}' has no inputs.")
     return wired(graph, start, box.left[next(iter(free or fitting or box.kind.ports))])
+
+
+def port_for(source: type[Node], target: type[Node]) -> str | None:
+    """The input of a new node for a wire: the most usual that takes it, or else the first."""
+    keys = [key for key, port in target.ports.items() if issubclass(source.output, port.accepts)]
+    return max(keys, key=lambda key: examples.wire_counts()[source, target, key], default=None)
+
+
+def fitting(kind: type[Node], port: str) -> list[type[Node]]:
+    """The nodes for the other end of a wire at an input, or at the output "", likeliest first."""
+    counts, kinds = examples.wire_counts(), catalog.node_types().values()
+    if port:
+        takes = kind.ports[port].accepts
+        scores = {k: counts[k, kind, port] for k in kinds if issubclass(k.output, takes)}
+    else:
+        scores = {k: counts[kind, k, key] for k in kinds if (key := port_for(kind, k))}
+    return sorted(scores, key=lambda own: (-scores[own], own.title))
 
 
 def unwired(graph: Graph, a: Any, b: Any) -> Graph:

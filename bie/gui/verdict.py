@@ -1,0 +1,39 @@
+"""What the window says of a run."""
+
+from contextlib import suppress
+
+from bie.core.errors import BieError
+from bie.core.model import Step
+from bie.core.values import summary
+from bie.graph.solving import Solution
+from bie.results import findings
+
+
+def progress(step: Step) -> str:
+    chi2 = "" if step.reduced_chi2 is None else f", χ² per pixel {step.reduced_chi2:.4g}"
+    return step.note or f"{step.scale}{chi2}"
+
+
+def failures(solution: Solution) -> dict[str, str]:
+    """The analyses that gave no result, each with the reason."""
+    graph = solution.scheduler.graph
+    return {
+        name: fit.stop_reason
+        for name, fit in solution.fits.items()
+        if not isinstance(fit, graph[name].kind.output)
+    }
+
+
+def verdict(solution: Solution) -> str:
+    """The quantities that were asked about, how the fit ended, and what any analysis warns of."""
+    scheduler, answers, reasons = solution.scheduler, dict[str, str](), list[str]()
+    last = findings.last_fit(scheduler.graph, solution.fits)
+    for name, fit in solution.fits.items():
+        for asked in scheduler.graph[name].inputs.get("quantity", ()):
+            with suppress(BieError):
+                answers[asked] = f"{asked} = {summary(findings.with_error(scheduler, asked))}."
+        if fit is last or not fit.converged:
+            reasons.append(fit.stop_reason)
+        elif name not in findings.optimizers(scheduler.graph):
+            reasons.append(fit.stop_reason.partition(". ")[2])
+    return " ".join(filter(None, [*answers.values(), *dict.fromkeys(reasons)]))

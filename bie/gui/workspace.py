@@ -1,0 +1,66 @@
+"""The canvas, with the docks around it."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget
+
+from bie.gui import chrome
+from bie.gui.canvas import Canvas, Commands
+from bie.gui.chrome import Pane
+from bie.gui.inspector import Inspector
+from bie.gui.palette import Palette
+from bie.gui.panes import panes
+from bie.gui.session import Session
+
+_AREAS = {
+    "left": Qt.DockWidgetArea.LeftDockWidgetArea,
+    "right": Qt.DockWidgetArea.RightDockWidgetArea,
+    "bottom": Qt.DockWidgetArea.BottomDockWidgetArea,
+}
+
+
+class Workspace(QMainWindow):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setWindowFlags(Qt.WindowType.Widget)
+        self.canvas, self.nodes, self.inspector = Canvas(session), Palette(), Inspector(session)
+        self.commands = Commands(self.canvas)
+        self.canvas.setMinimumSize(200, 100)
+        self.setCentralWidget(self.canvas)
+        self.setFocusProxy(self.canvas)
+        self.setCorner(Qt.Corner.BottomRightCorner, _AREAS["right"])
+        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.South)
+        own = Pane("Nodes", self.nodes, "left"), Pane("Inspector", self.inspector, "right")
+        self._panes = (*own, *panes(session))
+        self.docks = {pane.title: QDockWidget(pane.title, self) for pane in self._panes}
+        for title, widget, _, _ in self._panes:
+            self.docks[title].setObjectName(title)
+            self.docks[title].setWidget(widget)
+        self.nodes.chosen.connect(self.commands.add_in_view)
+        self._was_running = False
+        self._session = session
+        session.changed.connect(self._follow_run)
+        self.reset()
+
+    def reset(self) -> None:
+        """Put the docks where they are at first."""
+        docks = self.docks
+        for title, _, area, behind in self._panes:
+            docks[title].setFloating(False)
+            self.addDockWidget(_AREAS[area], docks[title])
+            docks[title].show()
+            if behind:
+                self.tabifyDockWidget(docks[behind], docks[title])
+                docks[behind].raise_()
+        across, down, tall = Qt.Orientation.Horizontal, Qt.Orientation.Vertical, self.height()
+        wide = max(330, self.width() // 5)
+        self.resizeDocks([docks["Nodes"], docks["Inspector"]], [185, wide], across)
+        shares = {"View": 0.54, "Inspector": 0.6, "Results": 0.4}
+        self.resizeDocks([docks[n] for n in shares], [int(tall * s) for s in shares.values()], down)
+
+    def _follow_run(self) -> None:
+        """A run shows its progress, and then its results, unless the user has closed them."""
+        if self._session.running != self._was_running:
+            self._was_running = self._session.running
+            dock = self.docks["Convergence" if self._was_running else "Results"]
+            if dock.toggleViewAction().isChecked():
+                chrome.reveal(dock)
