@@ -317,11 +317,16 @@ def free_name(kind: type[Node], taken: Container[str]) -> str:
 
 
 def numbered(stem: str, taken: Container[str]) -> str:
-    name, number = stem, 1
-    while name in taken:
-        number += 1
-        name = f"{stem}_{number}"
-    return name
+    """`stem`, or else with a number. It bisects, since a script may take thousands."""
+    if stem not in taken:
+        return stem
+    used, free = 1, 2
+    while f"{stem}_{free}" in taken:
+        used, free = free, 2 * free
+    while free - used > 1:
+        middle = (used + free) // 2
+        used, free = (middle, free) if f"{stem}_{middle}" in taken else (used, middle)
+    return f"{stem}_{free}"
 
 
 def _without(mapping: Mapping[str, Any], key: str) -> dict[str, Any]:

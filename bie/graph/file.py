@@ -96,7 +96,9 @@ def dumps(graph: Graph, folder: Path) -> str:
     file = GraphFile(format="bie", version=2, notes=graph.notes, nodes=nodes, labels=labels)
     text = json.dumps(msgspec.to_builtins(file), indent=1, ensure_ascii=False, allow_nan=False)
     # Lists of one or two items on one line: a point, a position, a wire.
-    return re.sub(r"\[\n *([^\n]*?)(?:(,)\n *( [^\n]*))?\n *\]", r"[\1\2\3]", text) + "\n"
+    text = re.sub(r"\[\n *([^\n]*?)(?:(,)\n *( [^\n]*))?\n *\]", r"[\1\2\3]", text)
+    # A file name that is not UTF-8 holds lone surrogates, which become JSON's escapes.
+    return text.encode("utf-8", "backslashreplace").decode() + "\n"
 
 
 def loads(content: bytes | str, folder: Path, catalog: Catalog) -> Graph:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMessageBox, QWidget
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from bie import catalog, templates
 from bie.core.errors import BieError
 from bie.core.fields import File
-from bie.core.files import require_no_input
+from bie.core.files import Inputs
 from bie.core.model import Ref
 from bie.graph import attachments, layout
 from bie.graph.document import Graph
@@ -20,6 +21,9 @@ from bie.gui.offer import Offer
 from bie.gui.preferences import Preferences
 from bie.gui.session import Session
 
+if TYPE_CHECKING:
+    from bie.gui.batch_dialog import BatchDialog
+
 Button = QMessageBox.StandardButton
 
 
@@ -27,6 +31,7 @@ class Files(QObject):
     def __init__(self, window: QWidget, session: Session, preferences: Preferences) -> None:
         super().__init__(window)
         self.window, self.session, self.preferences = window, session, preferences
+        self.batches: list[BatchDialog] = []
 
     @property
     def namesake(self) -> Path:
@@ -116,7 +121,7 @@ class Files(QObject):
 
     def _save(self, path: Path) -> bool:
         def save() -> None:
-            require_no_input([path], attachments.paths(self.session.graph).values())
+            Inputs(attachments.paths(self.session.graph).values()).protect([path])
             self.session.save(path)
             self.preferences.remember(path)
 
@@ -140,6 +145,18 @@ class Files(QObject):
     def complain(self, message: str) -> None:
         self.session.said.emit(message, True)
         chrome.ask(self.window, message, Button.Ok)
+
+    def may_quit(self) -> bool:
+        busy = [dialog for dialog in self.batches if dialog.is_running]
+        question, buttons = "A batch is running. Stop it?", Button.Yes | Button.Cancel
+        if (
+            busy and chrome.ask(self.window, question, buttons) != Button.Yes
+        ) or not self.may_discard():
+            return False
+        for dialog in self.batches:
+            dialog.stop()
+            dialog.close()
+        return True
 
     def may_discard(self) -> bool:
         chrome.finish_typing()

@@ -74,6 +74,10 @@ class Menus:
             chrome.action(
                 window, "File/Export", "&Outlines…", partial(exporting.outlines, files), "Ctrl+E"
             ),
+            chrome.action(window, "File/Export", "&Report…", partial(exporting.report, files)),
+            chrome.action(
+                window, "File/Export", "Results &Folder…", partial(exporting.results, files)
+            ),
         ]
         self._list(*self._needing_a_graph)
         self._list(action("&Quit", window.close, "Ctrl+Q"))
@@ -103,7 +107,9 @@ class Menus:
             action("Fit/Add an Analysis", kind.title, partial(self._add_analysis, name))
             for name, kind in analyses.kinds().items()
         )
-        self._list(*adding)
+        batch = action("Fit", "Run on &Many Files…", partial(exporting.batch, self._window.files))
+        self._needing_a_graph.append(batch)
+        self._list(*adding, batch)
 
     def _add_analysis(self, wanted: str) -> None:
         session = self._window.session

@@ -120,7 +120,7 @@ class Window(QMainWindow):
         QTimer.singleShot(0, self, lambda: self.files.open(name))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        event.setAccepted(self.files.may_discard())
+        event.setAccepted(self.files.may_quit())
         if event.isAccepted():
             self.preferences["geometry"] = self.saveGeometry()
             if self._has_docks:

@@ -1,3 +1,4 @@
+import json
 import shutil
 import zipfile
 
@@ -93,6 +94,15 @@ def test_save_as_packing_and_exporting(user, disc_file, tmp_path):
     user.press("Ctrl+E", folder / "rim")
     points = np.loadtxt(folder / "rim.csv", delimiter=",", skiprows=1)[:, 1:3]
     np.testing.assert_allclose(np.hypot(*(points - (10, -6)).T), 15, atol=0.1)
+    user.choose("File/Export", "Report", folder / "page")
+    user.choose("File/Export", "Results Folder", folder)
+    assert "<html" in (folder / "page.html").read_text("utf-8")
+    assert json.loads((folder / "summary.json").read_text("utf-8"))["fit"]["converged"]
+    user.choose("File/Export", "Results Folder", folder, Button.Cancel)
+    user.choose("Fit", "Many Files")
+    assert user.window.files.batches[0].isVisible()
+    user.window.files.batches[0].close()
+    user.activate()
     user.choose("File", "Pack", folder / "job")
     with zipfile.ZipFile(folder / "job.zip") as archive:
         archive.extractall(folder)
