@@ -14,6 +14,7 @@ from bie.core.model import Ref
 from bie.core.node import Node
 from bie.graph.document import Graph
 from bie.numerics.arrays import Array, Indices, Mask
+from bie.numerics.polygon import as_complex
 from bie.results.overlay import placed
 
 Motion = Callable[[Array], Array]
@@ -26,6 +27,15 @@ class Spot(NamedTuple):
     patch: int
     t: float
     position: Array
+
+
+def feet(points: Array, starts: Array, ends: Array) -> tuple[Indices, Array, Array]:
+    """For each point: the nearest of some edges, how far along that it is nearest, and where."""
+    gaps, edges = as_complex(points)[:, None] - as_complex(starts), as_complex(ends - starts)
+    along = np.clip((gaps * edges.conj()).real / (np.abs(edges) ** 2 + 1e-300), 0, 1 - 1e-9)
+    nearest = np.abs(gaps - along * edges).argmin(axis=1)
+    along = along[np.arange(len(points)), nearest]
+    return nearest, along, starts[nearest] + along[:, None] * (ends - starts)[nearest]
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,12 +137,10 @@ class Figure:
 
     def nearest(self, position: Array) -> Spot:
         layout, fine = self.curves.layout, self.curves.polygons
-        edges = fine.data[fine.layout.neighbours[1]] - fine.data
-        along = np.sum((position - fine.data) * edges, 1) / (np.sum(edges**2, 1) + 1e-300)
-        along = np.clip(along, 0, 1 - 1e-9)
-        feet = fine.data + along[:, None] * edges
-        edge = int(np.hypot(*(feet - position).T).argmin())
+        (edge,), (along,), (foot,) = feet(
+            position[None], fine.data, fine.data[fine.layout.neighbours[1]]
+        )
         outline = int(np.searchsorted(fine.layout.offsets, edge, "right")) - 1
         each = fine.layout.patches[outline] / layout.patches[outline]
-        patch, t = divmod((edge - fine.layout.offsets[outline] + along[edge]) / each, 1)
-        return Spot(outline, sum(layout.patches[:outline]) + int(patch), float(t), feet[edge])
+        patch, t = divmod((edge - fine.layout.offsets[outline] + along) / each, 1)
+        return Spot(outline, sum(layout.patches[:outline]) + int(patch), float(t), foot)

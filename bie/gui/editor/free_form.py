@@ -9,9 +9,9 @@ import numpy as np
 from bie.core.controls import ControlPoints
 from bie.core.curves import Layout
 from bie.core.errors import BieError
-from bie.gui.editor.figure import Figure, Motion, Spot
+from bie.gui.editor.figure import Figure, Motion, Spot, feet
 from bie.numerics import bezier, bspline
-from bie.numerics.arrays import Array, Indices, Mask
+from bie.numerics.arrays import Array, Indices, Mask, Matrix
 
 FEWEST = 3
 
@@ -120,14 +120,21 @@ class SplineFigure(PolygonFigure):
         return self.controls.layout.corner_mask
 
     def _weights(self, spot: Spot) -> Array:
-        rows = self._conversion()[self._patches()[spot.patch]]
-        return np.asarray(bezier.bernstein(3, np.array([spot.t])) @ rows)[0]  # type: ignore[no-any-return]
+        return self._sampling(np.array([spot.patch]), np.array([spot.t])).toarray().ravel()  # type: ignore[no-any-return]
 
-    def _conversion(self) -> Any:
-        return bspline.bezier_matrix(self.controls.layout.offsets, self.corners)
+    def _sampling(self, patches: Indices, t: Array) -> Matrix:
+        """The map from the points to places on some patches."""
+        layout = self.controls.layout
+        columns = bezier.patch_indices(3, np.array(layout.patches))[patches].repeat(len(t), axis=0)
+        blends = np.tile(bezier.bernstein(3, t), (len(patches), 1))
+        conversion = bspline.bezier_matrix(layout.offsets, self.corners)
+        return bezier.rows_matrix(blends, columns, conversion.shape[0]) @ conversion
 
-    def _patches(self) -> Indices:
-        return bezier.patch_indices(3, np.array(self.controls.layout.patches))
+    def _around(self, index: int, reach: int) -> Indices:
+        (before, after), near = self.controls.layout.neighbours, np.array([index])
+        for _ in range(reach):
+            near = np.unique([near, before[near], after[near]])
+        return near
 
     def with_corners(self, chosen: Mask, is_corner: bool) -> Self:
         corners = tuple(np.flatnonzero(np.where(chosen, is_corner, self.corners)).tolist())
@@ -137,19 +144,20 @@ class SplineFigure(PolygonFigure):
     def inserted(self, spot: Spot) -> tuple[Self, int]:
         """A new point changes a uniform spline, so it and its neighbours settle onto the old."""
         figure, index = super().inserted(spot)
-        before, after = figure.controls.layout.neighbours
-        near = np.array([index])
-        for _ in range(3):
-            near = np.unique([near, before[near], after[near]])
-        free = near[~(figure.locked | figure.corners)[near]]
-        blend, patches = bezier.bernstein(3, np.arange(4) / 4), figure._patches()
-        around = np.unique([near, before[near], before[before[near]], after[near]])
-        rows = np.vstack([blend @ figure._conversion()[patches[k]] for k in around])
-        points = figure.points.copy()
+        free = figure._around(index, 3)
+        free = free[~(figure.locked | figure.corners)[free]]
+        old = self._sampling(self._around(spot.patch, 6), np.linspace(0, 1, 17)) @ self.points
+        starts, ends = (
+            old.reshape(-1, 17, 2)[:, own].reshape(-1, 2) for own in (np.s_[:-1], np.s_[1:])
+        )
+        rows, points = (
+            figure._sampling(figure._around(index, 5), np.arange(4) / 4),
+            figure.points.copy(),
+        )
+        correction = np.linalg.pinv(rows[:, free].toarray())
         for _ in range(12):
             trace = rows @ points
-            gaps = np.array([self.nearest(point).position for point in trace]) - trace
-            points[free] += np.linalg.lstsq(rows[:, free], gaps)[0]
+            points[free] += correction @ (feet(trace, starts, ends)[2] - trace)
         return figure._with(points), index
 
     def _converted(self, sketch: Figure, **settings: Any) -> ControlPoints:
