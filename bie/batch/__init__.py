@@ -3,7 +3,7 @@
 import hashlib
 import json
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing, suppress
@@ -118,25 +118,20 @@ class Batch:
     def _run(self, pool: Pool, watch: Callable[["Batch"], bool | None]) -> None:
         running: dict[Future[Outcome], tuple[int, str]] = {}
         arrived: list[tuple[int, str, Outcome]] = []
-        upcoming = 0
-        while running or arrived or upcoming < len(self.rows):
-            # Workers get their next runs before their last are written, unless those lead on.
-            while upcoming < len(self.rows) and len(running) < pool.size:
-                if self._chain and (running or arrived):
-                    break
-                if begun := self._begin(upcoming, pool):
-                    running[begun[0]] = upcoming, begun[1]
-                upcoming += 1
-                if not begun:
-                    break
+        waiting, room = deque(range(len(self.rows))), 1 if self._chain else pool.size
+        while running or arrived or waiting:
+            # A worker gets its next run before its last is written, unless it starts from that.
+            if waiting and len(running) < room and not (self._chain and arrived):
+                index = waiting.popleft()
+                if begun := self._begin(index, pool):
+                    running[begun[0]] = index, begun[1]
             for index, key, outcome in arrived:
                 self._note(index, records.store(self.rows[index], key, outcome, self._inputs))
             if time.monotonic() > self._table_due:
                 self._write_table()
             if watch(self):
                 return
-            is_full = len(running) >= (1 if self._chain else pool.size)
-            patience = 0.1 if is_full or upcoming == len(self.rows) else 0
+            patience = 0 if waiting and len(running) < room else 0.1
             done = wait(running, patience, FIRST_COMPLETED).done
             arrived = [(*running.pop(future), pool.outcome(future)) for future in done]
 

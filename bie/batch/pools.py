@@ -49,11 +49,15 @@ class Processes:
     def submit(self, job: Job) -> Future[Outcome]:
         import loky
 
-        if not self._idle:
-            options = {"initializer": _serve, "initargs": (os.getpid(),), "env": _ONE_THREAD}
-            self._idle.append(loky.ProcessPoolExecutor(1, **options))
-        executor = self._idle.pop()
-        future: Future[Outcome] = executor.submit(fit, job)
+        options = {"initializer": _serve, "initargs": (os.getpid(),), "env": _ONE_THREAD}
+        is_new = not self._idle
+        executor = loky.ProcessPoolExecutor(1, **options) if is_new else self._idle.pop()
+        try:
+            future: Future[Outcome] = executor.submit(fit, job)
+        except BrokenExecutor:  # it died between two runs
+            if is_new:
+                raise
+            return self.submit(job)
         self._busy[future] = executor
         return future
 
