@@ -159,5 +159,3 @@ def _degrees(theta: Any) -> Array:
 
 
 _READERS = {".mat": _heltomo, **dict.fromkeys([".h5", ".hdf5", ".hdf"], _exchange)}
-SCAN_SUFFIXES = tuple(_READERS)
-SUFFIXES = images.SUFFIXES

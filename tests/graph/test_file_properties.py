@@ -91,7 +91,7 @@ def test_any_valid_graph_survives_exactly(tmp_path):
     assert wires > 500
 
 
-STRANGE = [None, True, -1, 0, 1e308, 10**400, "", "data", "\0", "a.b", [], [[]], {}]
+STRANGE = [None, True, -1, 0, 1e308, 10**400, "", "data", "\0", "\ud800", "a.b", [], [[]], {}]
 STRANGE += [[1, [2]], ["data", "data"], {"path": 1}, {"path": "\0"}, [[0, 0]] * 3, {"0": "x"}]
 
 
