@@ -4,6 +4,7 @@ import inspect
 import json
 import math
 import os
+import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -139,6 +140,10 @@ class Number(Setting):
         if value > self.max:
             raise BieError(f"It must be at most {self.max:g}, not {value:g}.")
         return value
+
+    def encode(self, value: Any) -> Any:
+        # A fit may end on the limit itself, and its graph must still open.
+        return sys.float_info.min if self.positive and value == 0 else value
 
 
 class Count(Number):

@@ -121,6 +121,7 @@ class BatchDialog(QDialog):
             layout.addWidget(widget, stretch=widget is self.table)
         layout.addLayout(buttons)
         self.resize(760, 640)
+        self.form.values.setFocus()
         self._timer = QTimer(self, interval=200)
         self._timer.timeout.connect(self._refresh)
         self.finished.connect(self.stop)

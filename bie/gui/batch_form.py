@@ -99,7 +99,6 @@ class BatchForm(QWidget):
         self._settings = settings
         self.setting.currentTextChanged.connect(self._suit_setting)
         self._suit_setting()
-        self.values.setFocus()
 
     def _suit_setting(self) -> None:
         node, _, key = (dotted := self.setting.currentText()).partition(".")

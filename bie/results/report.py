@@ -11,14 +11,12 @@ from bie.core.display import Picture
 from bie.core.files import Inputs, write_atomically
 from bie.core.model import Fit
 from bie.core.values import Quantity, summary
-from bie.graph.layout import NODE_WIDTH, laid_out
+from bie.graph.layout import NODE_WIDTH, height, laid_out
 from bie.graph.scheduler import Scheduler
 from bie.results import exports, findings, overlay, panels
 from bie.results.summary import described
 
 _BOX_HEIGHT = 46
-_SQUEEZE = 0.4
-"""The canvas's rows are this much closer here, since boxes show no ports."""
 
 
 class _Setting(NamedTuple):
@@ -72,7 +70,7 @@ def _uncertainty(quantity: Mapping[str, Any]) -> tuple[str, str]:
         return "undetermined", ""
     sd, interval = quantity["sd"], quantity["interval"]
     ends = [summary(Quantity(end, sd=sd)).partition(" ±")[0] for end in interval or ()]
-    return "" if sd is None else f"{sd:.2g}", " to ".join(ends)
+    return "" if sd is None else summary(float(f"{sd:.2g}")), " to ".join(ends)
 
 
 def _settings(scheduler: Scheduler) -> Iterator[_Setting]:
@@ -94,7 +92,9 @@ def _settings(scheduler: Scheduler) -> Iterator[_Setting]:
 def _diagram(scheduler: Scheduler) -> dict[str, Any]:
     graph, names = laid_out(scheduler.graph), findings.in_use(scheduler.graph)
     places = {name: graph[name].position or (0, 0) for name in names}
-    places = {name: (x, _SQUEEZE * y) for name, (x, y) in places.items()}
+    # Rows lie closer than on the canvas, since these boxes show no ports.
+    squeeze = _BOX_HEIGHT / min((height(graph[name].kind) for name in names), default=1)
+    places = {name: (x, squeeze * y) for name, (x, y) in places.items()}
     xs, ys = zip(*places.values() or [(0, 0)], strict=True)
 
     def wire(source: str, target: str) -> str:

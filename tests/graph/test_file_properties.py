@@ -20,6 +20,7 @@ from bie.core.node import Solver
 from bie.graph import file
 from bie.graph.document import Fitted, Graph, Label, Wire
 from bie.graph.scheduler import Scheduler
+from bie.graph.solving import with_fitted
 
 TEXTS = ["a", "µ Φ 𝛑", "<b>&amp;", "[\n 1,\n 2\n ]", '"\\', "path", "1e3", "a/b", "null", "\u2028x"]
 NUMBERS = [0, 1, 3, 7, -0.0, 0.1, 1 / 3, -2.5, 5e-324, 1.7e308, 2**53, 123456.789]
@@ -89,6 +90,13 @@ def test_any_valid_graph_survives_exactly(tmp_path):
         assert exactly(bie.load(tmp_path / "a.bie")) == exactly(graph), seed
         wires += len(list(graph.wires())) + len(graph.varied)
     assert wires > 500
+
+
+def test_a_fit_that_ended_on_a_limit_opens_again(tmp_path):
+    graph = bie.build(n.Circle(name="disc"))
+    graph = with_fitted(Scheduler(graph), {Ref("disc", "radius"): 0.0}).graph
+    bie.save(tmp_path / "a.bie", graph)
+    assert Scheduler(bie.load(tmp_path / "a.bie")).key("disc") == Scheduler(graph).key("disc")
 
 
 STRANGE = [None, True, -1, 0, 1e308, 10**400, "", "data", "\0", "\ud800", "a.b", [], [[]], {}]
