@@ -65,8 +65,10 @@ class Editor:
         self._active, self.chosen = figure.name, chosen
 
     def choose_all(self) -> None:
-        if self.active:
-            self.chosen = ~self.active.handles
+        """The whole of each outline that is partly selected, or if there is none, all."""
+        if figure := self.active:
+            whole = np.isin(figure.outline_of, figure.outline_of[self.chosen]) & ~figure.handles
+            self.chosen = whole if (whole & ~self.chosen).any() else ~figure.handles
 
     def choose_none(self) -> None:
         self.chosen = np.zeros_like(self.chosen)

@@ -7,8 +7,9 @@ import numpy as np
 
 from bie.gui.editor.editor import Editor, about
 from bie.gui.editor.figure import Figure, Motion, Spot
-from bie.gui.editor.free_form import PolygonFigure, SplineFigure
-from bie.gui.editor.tool import GRAB, Ink, Mark, Pointer, Symbol, Tool, box, segments
+from bie.gui.editor.free_form import PolygonFigure
+from bie.gui.editor.marking import figure_marks
+from bie.gui.editor.tool import GRAB, Mark, Pointer, Tool, box
 from bie.numerics.arrays import Array, Mask
 from bie.results.overlay import placed
 
@@ -31,7 +32,7 @@ class Selecting(Tool):
     def __init__(self, editor: Editor) -> None:
         self.editor = editor
         self._began: Pointer | None = None
-        self._has_moved = False
+        self._has_moved = self._is_on_nothing = False
         self._held: Figure | None = None
         self._change: Callable[[Pointer], Figure] | None = None
         self._click: Callable[[], None] = lambda: None
@@ -78,6 +79,7 @@ class Selecting(Tool):
             self._take_point(*point, at)
         elif spot := spot_under(editor, at):
             self._take_outline(*spot, at)
+        self._is_on_nothing = not self.hover(at)
         return True
 
     def _hold(self, figure: Figure, chosen: Mask, motion: Callable[[Pointer], Motion]) -> None:
@@ -148,7 +150,7 @@ class Selecting(Tool):
             return
         if self._change:
             self.editor.preview(self._change(at))
-        elif not self.hover(self._began):
+        elif self._is_on_nothing:
             self._band = np.sort([self._began.position, at.position], axis=0)
 
     def release(self, at: Pointer) -> None:
@@ -179,8 +181,8 @@ class Selecting(Tool):
     def double_click(self, at: Pointer) -> bool:
         editor = self.editor
         if point := self._point_under(at):
-            editor.choose(point[0], np.arange(len(point[0].points)) == point[1])
-            editor.switch_corners()
+            if not point[0].handles[point[1]]:
+                editor.switch_corners()
         elif (spot := spot_under(editor, at)) and isinstance(spot[0], PolygonFigure):
             editor.insert(spot[0], spot[1])
         return self.hover(at)
@@ -211,22 +213,3 @@ class Selecting(Tool):
             marks += [Mark(grips[[0, 1, 2, 3, 0]], "box"), Mark(grips[:4], "chosen", "grip")]
             marks.append(Mark(grips[4:], "chosen", "turn"))
         return marks
-
-
-def figure_marks(figure: Figure, chosen: Mask) -> list[Mark]:
-    ink: Ink = "guide" if figure.is_guide else "outline"
-    seen, handles, corners, arms = figure.seen, figure.handles, figure.corners, figure.arms
-    if isinstance(figure, SplineFigure):  # it passes beside its points, so show what joins them
-        pairs = np.column_stack([np.arange(len(seen)), figure.controls.layout.neighbours[1]])
-        arms = pairs[chosen[pairs].any(axis=1)]
-    marks = [Mark(figure.path, ink), Mark(segments(seen[arms]), "thin")]
-    symbols: dict[Symbol, Mask] = {
-        "handle": handles,
-        "diamond": corners,
-        "circle": ~handles & ~corners,
-    }
-    inks: dict[Ink, Mask] = {ink: ~chosen & ~figure.locked, "locked": ~chosen & figure.locked}
-    for symbol, own in symbols.items():
-        marks += [Mark(seen[own & mask], each, symbol) for each, mask in inks.items()]
-        marks.append(Mark(seen[own & chosen & ~figure.locked], "chosen", symbol))
-    return [*marks, Mark(seen[chosen & figure.locked], "chosen", "square")]

@@ -1,28 +1,23 @@
-"""Lays out panels, zooms pictures together, and hands the mouse to the tool in use."""
+"""Hands the mouse to the tool in use, and draws that tool's marks."""
 
 from collections.abc import Sequence
-from functools import partial
-from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QMenu
 
-from bie.core.display import Panel, Picture, Plot
-from bie.gui import theme
+from bie.core.display import Panel
 from bie.gui.editor.tool import Mark, Pointer, Tool, spacing
-from bie.gui.views.arranging import arrange
-from bie.gui.views.contrast import Contrasts
+from bie.gui.views.gallery import Gallery
 from bie.gui.views.picture import PictureView
-from bie.gui.views.plot import PanelView, PlotView
+from bie.gui.views.plot import PanelView
 from bie.numerics.arrays import Array
 
 _LEFT, _KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier
 
 
-class Board(pg.GraphicsView):
+class Board(Gallery):
     worked = Signal()
     """The tool has been given something, and may have changed."""
     pointed = Signal()
@@ -30,84 +25,41 @@ class Board(pg.GraphicsView):
     bar_clicked = Signal(object)
 
     def __init__(self) -> None:
-        self.views: list[PanelView] = []
         super().__init__()
-        self.tool, self.contrasts = Tool(), Contrasts()
+        self.tool = Tool()
         self.subject: object = None
         """The frame of the pictures on which the tool works."""
         self.is_exporting = False
         self.menu = QMenu(self)
-        self._spare_pictures: list[PictureView] = []
-        self._spare_plots: list[PlotView] = []
-        # pyqtgraph's own linking feeds back on itself when the aspect ratio is locked.
-        self._regions: dict[object, QRectF] = {}
         self._held: PictureView | None = None
         self._hovered: PanelView | None = None
         self._pointer = QPointF()
-        self._plan: object = None
+        self._is_space_down = False
+        self._clicked_with: Tool | None = None
+        self._second_click: QPointF | None = None
         self._marked: set[PictureView] = set()
         self._redrawing = QTimer(self, singleShot=True, interval=16)
         self._redrawing.timeout.connect(self._redraw_marks)
-        theme.on_change(self._restyle)
-        self._restyle()
-
-    def _restyle(self) -> None:
-        self.setBackground(theme.colours().background)
-        for view in (*self._spare_pictures, *self._spare_plots):
-            view.restyle()
-
-    @property
-    def pictures(self) -> list[PictureView]:
-        return [view for view in self.views if isinstance(view, PictureView)]
 
     @property
     def worked_on(self) -> list[PictureView]:
         return [view for view in self.pictures if view.frame == self.subject]
 
-    def draw(self, panels: Sequence[Panel], arrows: Array | None, holds_contrast: bool) -> None:
+    def draw(self, panels: Sequence[Panel], arrows: Array | None, is_passing: bool) -> None:
         if self._held:  # nothing may move under the mouse
             new = {(type(panel), panel.title): panel for panel in panels}
             old = (
                 view.picture if isinstance(view, PictureView) else view.shown for view in self.views
             )
             panels = [new.get((type(panel), panel.title), panel) for panel in old if panel]
-        pictures = [panel for panel in panels if isinstance(panel, Picture)]
-        plots = [panel for panel in panels if isinstance(panel, Plot)]
-        self._spare_pictures += [self._new_picture() for _ in pictures[len(self._spare_pictures) :]]
-        self._spare_plots += [PlotView() for _ in plots[len(self._spare_plots) :]]
-        views = [*self._spare_pictures[: len(pictures)], *self._spare_plots[: len(plots)]]
-        for view, picture in zip(self._spare_pictures, pictures, strict=False):
-            frame = view.frame
-            view.draw(picture, self.contrasts.of(picture, holds_contrast))
-            view.overlay.arrows = arrows if picture is pictures[0] else None
-            if view.frame != frame or view.frame not in self._regions:
-                self._keep_region(view)
-        for view in self._spare_pictures[len(pictures) :]:
-            view.overlay.picture = Picture("")  # lets go of the image
-        for chart, plot in zip(self._spare_plots, plots, strict=False):
-            chart.draw(plot)
-        for view in {*views} ^ {*self.views}:
-            self.scene().addItem(view) if view in views else self.scene().removeItem(view)
-        self.views = views
-        if (
-            plan := [(view, getattr(view, "frame", 0)) for view in views]
-        ) != self._plan or not holds_contrast:
-            self._plan = plan
-            self._arrange()
-
-    def _new_picture(self) -> PictureView:
-        view = PictureView()
-        view.overlay.marks = partial(self._marks, view)
-        view.vb.sigRangeChangedManually.connect(lambda _: self._look_at(view, view.vb.viewRect()))
-        view.vb.sigResized.connect(lambda _: self._keep_region(view))
-        return view
+        super().draw(panels, arrows, is_passing)
 
     def _is_marked(self, view: PictureView) -> bool:
         """Only the first picture and the one under the pointer, to leave the others clear."""
         own = self.worked_on
         return view in own and view in (own[0], self._held or self._hovered)
 
-    def _marks(self, view: PictureView, pixel: float) -> list[Mark]:
+    def marks(self, view: PictureView, pixel: float) -> list[Mark]:
         marks = self.tool.marks(pixel) if self._is_marked(view) else []
         if self.is_exporting or view is not (self._held or self._hovered):
             return [mark for mark in marks if self._is_always_shown(mark, pixel)]
@@ -130,42 +82,6 @@ class Board(pg.GraphicsView):
         for view in marked | self._marked:
             view.overlay.update()
         self._marked = marked
-
-    def _arrange(self) -> None:
-        arrange(self.views, self.viewport().width(), self.viewport().height())
-
-    def resizeEvent(self, event: Any) -> None:
-        super().resizeEvent(event)
-        if self.views:
-            self._arrange()
-
-    def _keep_region(self, view: PictureView) -> None:
-        view.setRange(self._regions.setdefault(view.frame, view.extent), padding=0)
-
-    def _look_at(self, view: PictureView, region: QRectF) -> None:
-        self._regions[view.frame] = region
-        for other in self.pictures:
-            if other is not view:
-                self._keep_region(other)
-
-    def forget(self) -> None:
-        self._regions.clear()
-        self.contrasts = Contrasts()
-
-    def show_all(self) -> None:
-        self._regions.clear()
-        for view in self.views:
-            self._keep_region(view) if isinstance(view, PictureView) else view.show_all()
-
-    def zoom(self, factor: float) -> None:
-        for view in self.worked_on[:1]:
-            view.vb.scaleBy((1 / factor, 1 / factor))
-            self._look_at(view, view.vb.viewRect())
-
-    def place_of(self, point: Sequence[float], index: int = 0) -> QPoint:
-        """Where in the widget a panel shows a point."""
-        place: QPoint = self.mapFromScene(self.views[index].vb.mapViewToScene(QPointF(*point)))
-        return place
 
     def read_out(self) -> str:
         """The place under the pointer, and the value there of each picture that shows it."""
@@ -192,17 +108,24 @@ class Board(pg.GraphicsView):
             bool(keys & _KEYS.ControlModifier),
         )
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        view, is_left = self._track(event), event.button() == _LEFT
-        bars = [own for own in self.pictures if own.bar.sceneBoundingRect().contains(self._pointer)]
-        if is_left and bars:
-            self.bar_clicked.emit(bars[0])
-        elif is_left and view in self.worked_on and view and self.tool.press(self._at(view, event)):
+    def _offer_press(self, event: QMouseEvent) -> bool:
+        view = self._track(event)
+        is_for_tool = event.button() == _LEFT and view in self.worked_on and not self._is_space_down
+        if view and is_for_tool and self.tool.press(self._at(view, event)):
             self._held = view
             self.worked.emit()
-        elif event.button() == Qt.MouseButton.RightButton and not self._held:
+        return self._held is not None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._clicked_with = self.tool
+        if self._offer_press(event):
+            return
+        bars = [own for own in self.pictures if own.bar.sceneBoundingRect().contains(self._pointer)]
+        if event.button() == Qt.MouseButton.RightButton:
             self.menu.popup(event.globalPosition().toPoint())
-        elif not self._held:
+        elif bars:
+            self.bar_clicked.emit(bars[0])
+        else:
             super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -225,15 +148,32 @@ class Board(pg.GraphicsView):
             super().mouseReleaseEvent(event)
         elif event.button() == _LEFT:
             view, self._held = self._held, None
-            self.tool.release(self._at(view, event))
+            tool, at, second = self.tool, self._at(view, event), self._second_click
+            self._second_click = None
+            tool.release(at)
+            is_still = second is not None and (second - self._pointer).manhattanLength() < 4
+            if is_still and not tool.double_click(at):
+                self.show_all()
             self.worked.emit()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        view = self._track(event)
-        if view in self.worked_on and view and self.tool.double_click(self._at(view, event)):
-            self.worked.emit()
+        """It counts on release, since a click and a drag soon after begin the same way."""
+        if self._clicked_with is not self.tool:  # the first click closed a drawn shape
+            return
+        if self._offer_press(event):
+            self._second_click = self._pointer
         else:
             self.show_all()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self._is_space_down |= event.key() == Qt.Key.Key_Space
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        self._is_space_down &= event.key() != Qt.Key.Key_Space or event.isAutoRepeat()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._is_space_down = False
+        super().focusOutEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)

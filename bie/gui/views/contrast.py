@@ -48,7 +48,7 @@ class ContrastPopup(QFrame):
     ) -> None:
         super().__init__(parent, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self.setFrameShape(QFrame.Shape.Box)
         self._picture, self._contrasts, self._redraw = picture, contrasts, redraw
         data = np.zeros(1) if picture.image is None else picture.image.data.ravel()
         self._data, chart = data, PlotView()
@@ -57,7 +57,8 @@ class ContrastPopup(QFrame):
         chart.draw(_histogram(picture, contrasts.of(picture)))
         chart.hideAxis("left")
         chart.setMouseEnabled(y=False)
-        self.region = pg.LinearRegionItem(pen=pg.mkPen(theme.colours().outline, width=2))
+        edge = pg.mkPen(theme.colours().outline, width=2)
+        self.region = pg.LinearRegionItem(brush="#80808030", hoverBrush="#80808050", pen=edge)
         chart.addItem(self.region)
         self.low, self.high, self.colours = QLineEdit(), QLineEdit(), QComboBox()
         self.automatic, self.whole = QPushButton("Automatic"), QPushButton("Full range")

@@ -88,6 +88,7 @@ class Convergence(QWidget):
         super().__init__()
         self.session, self.board = session, pg.GraphicsLayoutWidget()
         self.steps: Sequence[Step] = ()
+        self._recalled = 1
         self.charts = PlotView(), PlotView()
         self.bands = _Stages(is_named=True), _Stages(is_named=False)
         self.markers = pg.InfiniteLine(movable=True), pg.InfiniteLine(movable=True)
@@ -134,6 +135,8 @@ class Convergence(QWidget):
 
     def _refresh(self) -> None:
         if (report := self.session.report).is_preview:
+            if report.graph is self.session.graph and self.steps:  # a report may have crossed it
+                self._describe(min(self._recalled, len(self.steps)))
             return
         self.steps = steps = report.progress.steps
         can_go_back = len(steps) > 1 and not self.session.running
@@ -149,7 +152,6 @@ class Convergence(QWidget):
         self.board.ci.setOpacity(bool(steps))
         with QSignalBlocker(self.slider):
             self.slider.setRange(1, max(len(steps), 1))
-            self.slider.setValue(len(steps))
         self.slider.setEnabled(can_go_back)
         self._describe(len(steps))
 
@@ -158,6 +160,8 @@ class Convergence(QWidget):
             self.note.setText("Run a fit to see its cost fall.")
             return
         step = self.steps[number - 1]
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(number)
         chi2 = "" if step.reduced_chi2 is None else f", χ²/n {step.reduced_chi2:.4g}"
         self.note.setText(f"Step {number} of {len(self.steps)}, {step.scale}{chi2}")
         theme.set_tone(self.note, "dim" if number == len(self.steps) else "waiting")
@@ -168,6 +172,7 @@ class Convergence(QWidget):
         self.slider.setValue(round(marker.value()))
 
     def _go_to(self, number: int) -> None:
+        self._recalled = number
         self._describe(number)
         if number == len(self.steps):
             self.session.worker.preview(None)

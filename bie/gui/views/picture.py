@@ -33,6 +33,7 @@ class ColourBar(pg.GraphicsWidget):
         super().__init__()
         self._overlay = overlay
         self.setFixedWidth(BAR_WIDTH)
+        self.setToolTip("Click to set the contrast")
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         low, high, colours = self._overlay.contrast
@@ -118,7 +119,7 @@ class PictureView(PanelView):
     def read_out(self, x: float, y: float) -> str:
         if (image := self.picture.image) is None:
             return f"x {x:.5g}  y {y:.5g}"
-        grid = image.grid
+        grid = image.grid.whole or image.grid  # as the file counts, before any crop or binning
         column, row = np.floor(grid.to_pixels(np.array([x, y]))).astype(int)
         is_inside = bool(0 <= row < grid.shape[0] and 0 <= column < grid.shape[1])
         if isinstance(grid, ViewGrid):

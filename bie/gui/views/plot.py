@@ -22,9 +22,9 @@ class _Axis(pg.AxisItem):
 
     def logTickValues(self, low: float, high: float, size: float, _: Any) -> Any:
         if high - low > 2:
-            step = int(np.ceil(28 * (high - low) / size))
+            step = int(np.ceil(16 * (high - low) / size))
             return [(None, list(range(int(np.ceil(low)), int(high) + 1, step)))]
-        steps = np.linspace(low, high, 6)[1:-1]
+        steps = np.linspace(low, high, 6 if size > 110 else 5)[1:-1]
         digits = 2 if high - low > 0.2 else 4
         return [(None, [np.log10(float(f"{10**step:.{digits}g}")) for step in steps])]
 

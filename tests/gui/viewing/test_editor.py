@@ -57,6 +57,23 @@ def test_escape_or_undo_abandons_a_drag(user):
     assert user.graph is graph
 
 
+def test_a_drag_soon_after_a_click_is_no_double_click(user):
+    user.click((20, 0))
+    for kind, point in ("DblClick", (20, 0)), ("Move", (25, 0)), ("Release", (25, 0)):
+        user.send(kind, point)
+    user.settle()
+    assert user.points[0, 0] == pytest.approx(25) and not user.editor.active.corners.any()
+
+
+def test_space_lends_the_mouse_to_panning(user):
+    QTest.keyPress(user.board, Qt.Key.Key_Space)
+    user.drag((20, 0), (25, 0))
+    assert not user.session.unsaved
+    QTest.keyRelease(user.board, Qt.Key.Key_Space)
+    user.drag((20, 0), (25, 0))
+    assert user.session.unsaved
+
+
 def test_selecting_and_moving_several(user):
     user.click((20, 0))
     user.click((-20, 0), SHIFT)
@@ -222,6 +239,9 @@ def test_a_point_is_taken_back_and_a_spline_is_traced(user):
     user.press("N")
     user.drag(*[(8 * np.cos(t), 8 * np.sin(t)) for t in np.linspace(0, 2 * np.pi, 90)])
     assert_allclose(np.hypot(*user.sight.panels[0].loops[2].T), 8, atol=0.15)
+    user.click((25, 20))
+    user.press("Ctrl+A", "Del")
+    assert user.editor.active.controls.layout.ids == (0, 2)
 
 
 def test_masks_drop_and_regions_of_interest_add_up(user):
