@@ -1,12 +1,29 @@
-"""A strip across the window for something that needs a decision, but not at once."""
+"""Where the window speaks: a line in the toolbar, and strips that wait for a decision."""
 
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QWidget
 
 from bie.gui import theme
+from bie.gui.session import Session
+
+
+class Message(QLabel):
+    """What does not fit in two lines is in its tooltip."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(wordWrap=True, textFormat=Qt.TextFormat.PlainText, indent=8)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        theme.sized(self, 12)
+        session.said.connect(self._say)
+
+    def _say(self, text: str, is_wrong: bool) -> None:
+        room = int(1.85 * self.width())
+        self.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room))
+        self.setToolTip(theme.as_markup(text))
+        theme.set_tone(self, "error" if is_wrong else "text")
 
 
 class Banner(QWidget):

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QActionGroup, QDesktopServices, QKeySequence
-from PySide6.QtWidgets import QMenu, QMessageBox, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QMessageBox, QToolButton, QWidget
 
 from bie import catalog
 from bie.core.files import file_errors
 from bie.graph import layout
 from bie.graph.document import Graph
 from bie.gui import chrome, examples, exporting, icons, theme
+from bie.gui.banner import Message
 from bie.gui.chrome import Command
 from bie.gui.shortcuts import Shortcuts
 from bie.results import analyses
@@ -22,13 +23,14 @@ if TYPE_CHECKING:
 
 Key = QKeySequence.StandardKey
 _TITLES = "&File", "&Edit", "&Node", "&Shape", "&View", "F&it", "&Help"
+_ANALYSES = "Fit/Add an Analysis"
 
 
 class Menus:
     def __init__(self, window: "Window") -> None:
         self._window, workspace = window, window.workspace
         self._menus = {title.replace("&", ""): window.menuBar().addMenu(title) for title in _TITLES}
-        self.message = theme.plain_label()
+        self.message = Message(window.session)
         self._needing_a_graph: list[Command] = []
         self._add_file_menu()
         self._add_run_and_undo()
@@ -37,7 +39,6 @@ class Menus:
             self._list_commands_of(dock)
         self._add_view_and_help()
         self._add_toolbar()
-        window.session.said.connect(self._say)
 
     def __getitem__(self, place: str) -> QMenu:
         if place not in self._menus:
@@ -103,10 +104,11 @@ class Menus:
         self.step.setToolTip("Take one step of the fit, or pause it (F10)")
         self.stop.setToolTip("Stop, and keep the best state so far (Ctrl+.)")
         self._list(self.undo, self.redo, self.run, self.step, self.stop)
-        adding = (
-            action("Fit/Add an Analysis", kind.title, partial(self._add_analysis, name))
-            for name, kind in analyses.kinds().items()
-        )
+        adding = []
+        for name, kind in analyses.kinds().items():
+            adding.append(action(_ANALYSES, kind.title, partial(self._add_analysis, name)))
+            adding[-1].setToolTip(theme.as_markup(kind.headline()))
+        self[_ANALYSES].setToolTipsVisible(True)
         batch = action("Fit", "Run on &Many Files…", partial(exporting.batch, self._window.files))
         self._needing_a_graph.append(batch)
         self._list(*adding, batch)
@@ -124,7 +126,6 @@ class Menus:
 
         if session.edit("Add an analysis", edit):
             session.select([*session.graph.nodes][-1])
-            self._window.workspace.commands.keep_in_view()
             session.said.emit("Press Run to carry it out.", False)
 
     def _add_view_and_help(self) -> None:
@@ -134,6 +135,7 @@ class Menus:
         self["View/Panes"].addActions(
             [dock.toggleViewAction() for dock in workspace.docks.values()]
         )
+        self._list(workspace.alone)
         self._list(action("View/Panes", "&Reset", workspace.reset))
         for name, colours in theme.THEMES.items():
             own = action("View/Theme", name, partial(window.set_theme, name), checkable=True)
@@ -152,7 +154,7 @@ class Menus:
         tools.setIconSize(QSize(20, 20))
         tools.toggleViewAction().setVisible(False)
         running = self.run, self.step, self.stop
-        canvas = self._window.workspace.commands.on_toolbar
+        canvas = [*self._window.workspace.commands.on_toolbar, self._window.workspace.alone]
         self._needing_a_graph += canvas
         for group in (self.home, self.open, self.save), (self.undo, self.redo), canvas, running:
             tools.addActions(group)
@@ -160,8 +162,6 @@ class Menus:
         for button in tools.findChildren(QToolButton):
             if button.defaultAction() in running:
                 button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.message.setIndent(8)
-        self.message.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         tools.addWidget(self.message)
 
     def refresh(self, at_work: bool) -> None:
@@ -174,16 +174,11 @@ class Menus:
             action.setText(f"{verb} {(label or '').replace('&', '&&')}")
         for action in (*self._needing_a_graph, self.step):
             action.setEnabled(at_work)
-        for place in "Edit", "Node", "Shape", "File/Export", "Fit/Add an Analysis":
+        for place in "Edit", "Node", "Shape", "File/Export", _ANALYSES:
             self[place].setEnabled(at_work)
         self.home.setChecked(not at_work)
         self.run.setEnabled(at_work and (session.paused or not session.running))
         self.stop.setEnabled(session.running)
-
-    def _say(self, text: str, is_wrong: bool) -> None:
-        self.message.setText(text)
-        self.message.setToolTip(theme.as_markup(text))
-        theme.set_tone(self.message, "error" if is_wrong else "text")
 
 
 def _show_plugins() -> None:

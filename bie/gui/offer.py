@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QFrame,
     QHBoxLayout,
+    QLabel,
     QLineEdit,
     QPushButton,
     QScrollArea,
@@ -32,7 +33,7 @@ class Offer(QDialog):
         self.graph = Graph()
         self.other: Callable[[], None] | None = None
         self.pixel_size = QLineEdit(placeholderText="from the file")
-        self.unit = QLineEdit(placeholderText="unit")
+        self.unit = QLineEdit(placeholderText="such as mm")
         self.runs = QCheckBox("Run at once", checked=True)
         self.fault = theme.plain_label(tone="error")
         self.load = QPushButton("Only Load It", autoDefault=False)
@@ -55,10 +56,10 @@ class Offer(QDialog):
             )
         )
         loader = examples.graphs()[self._names[0]][templates.DATA.node].kind
-        if "pixel_size" in loader.settings:
-            options.addWidget(theme.plain_label("Pixel size"))
-            for edit, width in (self.pixel_size, 120), (self.unit, 60):
-                edit.setFixedWidth(width)
+        for key, edit in ("pixel_size", self.pixel_size), ("unit", self.unit):
+            if key in loader.settings:
+                options.addWidget(QLabel(key.replace("_", " ").capitalize()))
+                edit.setFixedWidth(110)
                 edit.returnPressed.connect(self.cards[0].click)
                 options.addWidget(edit)
         options.addWidget(self.fault, 1)

@@ -48,7 +48,8 @@ class Search(QFrame):
     ) -> None:
         super().__init__(parent, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self.setFrameShape(QFrame.Shape.Box)
+
         everything = sorted(catalog.node_types().values(), key=caption)
         self._kinds, self._chosen = everything if kinds is None else kinds, chosen
         self.shown: list[type[Node]] = []

@@ -1,13 +1,14 @@
 """How each node stands, for the canvas and the inspector. Prepared off the GUI thread."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from PySide6.QtGui import QImage
 
 from bie.core.array_settings import Numbers
 from bie.core.errors import NodeError
+from bie.core.image import Image
 from bie.core.model import Fit
 from bie.core.node import Solver
 from bie.core.values import summary
@@ -28,6 +29,8 @@ class State:
     """As they were used. A fitted number has its standard deviation, once that is known."""
     fitted: frozenset[str] = frozenset()
     thumbnail: QImage | None = None
+    length: str = ""
+    """The unit of the graph's lengths, if it has a name."""
 
     @property
     def tone(self) -> Tone:
@@ -41,6 +44,10 @@ def states(scheduler: Scheduler, viewed: str | None, running: str | None) -> dic
         name: _state(scheduler, name) if name in wanted else State("idle", "unused")
         for name in scheduler.graph.nodes
     }
+    computed = (name for name, state in found.items() if state.mood == "done")
+    images = findings.giving(scheduler.graph, Image, scheduler.graph.upstream(computed))
+    if length := next((scheduler.value(name).grid.unit for name in reversed(images)), ""):
+        found = {name: replace(state, length=length) for name, state in found.items()}
     return found | ({running: State("running", "running…")} if running else {})
 
 

@@ -32,8 +32,11 @@ def verdict(solution: Solution) -> str:
         for asked in scheduler.graph[name].inputs.get("quantity", ()):
             with suppress(BieError):
                 answers[asked] = f"{asked} = {summary(findings.with_error(scheduler, asked))}."
-        if fit is last or not fit.converged:
+        is_analysis = name not in findings.optimizers(scheduler.graph)
+        if not fit.converged or (is_analysis and ". " in fit.stop_reason):
             reasons.append(fit.stop_reason)
-        elif name not in findings.optimizers(scheduler.graph):
-            reasons.append(fit.stop_reason.partition(". ")[2])
-    return " ".join(filter(None, [*answers.values(), *dict.fromkeys(reasons)]))
+        elif fit is last:
+            reasons.append(f"{fit.stop_reason.partition(':')[0].removesuffix('.')}.")
+    if all(name in findings.optimizers(scheduler.graph) for name in scheduler.graph.solvers()):
+        reasons.append("For error bars, choose Fit, Add an Analysis, Laplace.")
+    return " ".join([*answers.values(), *dict.fromkeys(reasons)])

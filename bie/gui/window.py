@@ -81,7 +81,9 @@ class Window(QMainWindow):
 
     def _refresh(self) -> None:
         session, at_work = self.session, self.pages.currentWidget() is self.workspace
-        name = session.path.name.replace("[*]", "[*][*]") if session.path else "Untitled"
+        data = [f" ({path.name})" for path in attachments.paths(session.graph).values()]
+        name = session.path.name if session.path else f"Untitled{''.join(data[:1])}"
+        name = name.replace("[*]", "[*][*]")  # Qt's mark for unsaved changes
         self.setWindowTitle(f"{name}[*] – BIE" if at_work or session.unsaved else "BIE[*]")
         self.setWindowModified(session.unsaved)
         lost = attachments.missing(session.graph) if at_work else []

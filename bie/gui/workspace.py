@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget
 
-from bie.gui import chrome
+from bie.gui import chrome, icons
 from bie.gui.canvas import Canvas, Commands
 from bie.gui.chrome import Pane
 from bie.gui.inspector import Inspector
@@ -37,8 +37,19 @@ class Workspace(QMainWindow):
             self.docks[title].setWidget(widget)
         self.nodes.chosen.connect(self.commands.add_in_view)
         self._was_running = False
+        self.alone = chrome.action(
+            self,
+            "View",
+            "&Large Canvas",
+            self._make_room,
+            "Ctrl+Space",
+            icon=icons.LARGE,
+            checkable=True,
+        )
         self._session = session
         session.changed.connect(self._follow_run)
+        toggle = self.docks["View"].toggleViewAction()
+        toggle.toggled.connect(lambda is_shown: self.alone.setChecked(not is_shown))
         self.reset()
 
     def reset(self) -> None:
@@ -56,6 +67,10 @@ class Workspace(QMainWindow):
         self.resizeDocks([docks["Nodes"], docks["Inspector"]], [185, wide], across)
         shares = {"View": 0.54, "Inspector": 0.6, "Results": 0.4}
         self.resizeDocks([docks[n] for n in shares], [int(tall * s) for s in shares.values()], down)
+
+    def _make_room(self) -> None:
+        self.docks["View"].setVisible(not self.alone.isChecked())
+        self.canvas.setFocus()
 
     def _follow_run(self) -> None:
         """A run shows its progress, and then its results, unless the user has closed them."""

@@ -46,7 +46,7 @@ def test_a_freed_number_shows_its_fitted_value_and_error(user):
 def test_one_click_bounds_a_number(user):
     graph = user.graph
     user.select("blur")
-    assert "length, ≥ 0" in user.inspector.rows["sigma"].help.text()
+    assert "(px,\xa0≥\xa00)" in user.inspector.rows["sigma"].help.text()
     user.type("sigma", 2)
     user.click(user.inspector.rows["sigma"].bound)
     user.write(1.5)

@@ -144,7 +144,7 @@ class NodeBox(AbstractNodeItem):
         size = 22 if len(self.id) < 10 else 19
         head = QRectF(4, 1, self._width - 8, _HEAD)
         write(painter, head, self.id, size, theme.colours().text, Align.AlignHCenter)
-        if self.kind.symbol and self.state.mood == "done":
+        if self.kind.symbol and self.state.mood == "done" and self.kind.output is not float:
             spot = QRectF(body)
             if not self._picture.isNull():
                 spot.setWidth(min(34.0, body.height()))

@@ -1,6 +1,7 @@
 """How ports and wires look. Both have the colour of what they carry."""
 
 from typing import Any
+from zlib import crc32
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QPen
@@ -13,6 +14,7 @@ from bie.gui import theme
 from bie.gui.canvas.toolkit import PipeEnum, PipeItem, PortItem, PortTypeEnum
 
 PORT_ROW = 20.0
+_BEND = 36.0
 _VARY = "#d68fff"
 _TYPE_COLOURS = {
     Image: "#5eadf0",
@@ -52,8 +54,15 @@ class Port(PortItem):
         painter.drawEllipse(self.boundingRect().center(), radius, radius)
 
 
+def _sweep(path: QPainterPath, x: float, y: float) -> None:
+    """An S-bend that starts and ends level."""
+    start = path.currentPosition()
+    reach = max((x - start.x()) / 2, min(abs(y - start.y()) / 4, _BEND * 0.8))
+    path.cubicTo(start.x() + reach, start.y(), x - reach, y, x, y)
+
+
 class Cable(PipeItem):
-    """A wire. One that runs leftward goes round below its nodes; a solver's is dashed."""
+    """A wire. It goes round nodes, lest it seem to come from one. A solver's is dashed."""
 
     def __init__(self, source: Port, target: Port) -> None:
         super().__init__()
@@ -79,31 +88,45 @@ class Cable(PipeItem):
     def _draw_direction_pointer(self) -> None:
         pass
 
+    def reroute(self) -> None:
+        self.draw_path(self.input_port, self.output_port)
+
     def _draw_path_horizontal(self, start: Any, a: QPointF, b: QPointF, path: QPainterPath) -> None:
         source, target = (a, b) if start is self.output_port else (b, a)
-        rises_late = source.y() > target.y() + 40 and target.x() - source.x() > 90
-        if source.x() <= target.x() and not rises_late:
-            super()._draw_path_horizontal(start, a, b, path)
-            return
+        (x0, y0), (x1, y1) = (source.x(), source.y()), (target.x(), target.y())
         path = QPainterPath(source)
-        if rises_late:  # passing under the row of nodes above, not behind it
-            x = target.x()
-            path.lineTo(x - 70, source.y())
-            path.cubicTo(x - 35, source.y(), x - 35, target.y(), x, target.y())
+        if x1 < x0:
+            lane, out = self._lane(x1 - 2, x0 + 2, max(y0, y1), below=True), _BEND / 2
+            for x, y in (
+                (x0 + out, y0),
+                (x0 + out, lane),
+                (x1 - out, lane),
+                (x1 - out, y1),
+                (x1, y1),
+            ):
+                path.lineTo(x, y)
+        elif x1 - x0 > 3 * _BEND:
+            lane = self._lane(x0 + _BEND, x1 - _BEND, y0, y1)
+            _sweep(path, x0 + _BEND, lane)
+            path.lineTo(x1 - _BEND, lane)
+            _sweep(path, x1, y1)
         else:
-            lane = self._lane()
-            path.lineTo(source.x() + 18, source.y())
-            path.lineTo(source.x() + 18, lane)
-            path.lineTo(target.x() - 18, lane)
-            path.lineTo(target.x() - 18, target.y())
-        path.lineTo(target)
+            _sweep(path, x1, y1)
         self.setPath(path)
 
-    def _lane(self) -> float:
-        """A height just below both ends' nodes and those between them."""
-        span = self.output_port.node.sceneBoundingRect() | self.input_port.node.sceneBoundingRect()
-        boxes = [box.sceneBoundingRect() for box in self.viewer().boxes.values()]
-        return float(max(box.bottom() for box in boxes if box.intersects(span))) + 14
+    def _lane(self, left: float, right: float, *wanted: float, below: bool = False) -> float:
+        """The nearest height at which a wire runs from left to right behind no node."""
+        boxes = (box.sceneBoundingRect() for box in self.viewer().boxes.values())
+        spans = [
+            (own.top(), own.bottom()) for own in boxes if own.left() < right and own.right() > left
+        ]
+        # Wires of one output run together, and beside those of others.
+        gap = 7 + 5 * (crc32(f"{self.output_port.node.id} {self.output_port.name}".encode()) % 5)
+        lanes = [bottom + gap for _, bottom in spans if not below or bottom + gap > wanted[0]]
+        lanes += [] if below else [*wanted, *(top - gap for top, _ in spans)]
+        lanes.sort(key=lambda lane: sum(abs(lane - own) for own in wanted))
+        free = (y for y in lanes if not any(top - 4 < y < bottom + 4 for top, bottom in spans))
+        return next(free, wanted[0])
 
     def shape(self) -> QPainterPath:
         """The line only. Qt's default includes the area that a bent line encloses."""

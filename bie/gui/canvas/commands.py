@@ -129,7 +129,6 @@ class Commands(QObject):
 
     def _add(self, kind: type[Node], near: Position, wire: Callable[[Graph, str], Graph]) -> None:
         self.session.add(kind, layout.free_place(self.session.graph, kind, near), wire)
-        self.keep_in_view()
 
     def add_in_view(self, type_id: str) -> None:
         """At the first free place in the view, or failing that below it."""
@@ -144,15 +143,6 @@ class Commands(QObject):
         )
         self._add(kind, min(places, key=lambda place: place[1]), lambda graph, _: graph)
 
-    def keep_in_view(self) -> None:
-        canvas = self.canvas
-        canvas.sync()
-        seen = needed = canvas.mapToScene(canvas.viewport().rect()).boundingRect()
-        for box in canvas.selected_nodes():
-            needed = needed | box.sceneBoundingRect().adjusted(-12, -12, 24, 12)
-        if needed != seen:
-            canvas.show_region(needed)
-
     def add_frame(self) -> None:
         """Around the selected nodes, if there are any."""
         if names := self._selection()[0]:
@@ -166,6 +156,7 @@ class Commands(QObject):
     def _add_label(self, label: Label) -> None:
         self.session.edit(f"Add {label.kind}", lambda g: replace(g, labels=(*g.labels, label)))
         self._select([], [last := len(self.session.graph.labels) - 1])
+        self.canvas.keep_selection_in_view()
         self.edit_label(last)
 
     def edit_label(self, index: int) -> None:
@@ -230,7 +221,7 @@ class Commands(QObject):
             after = self.session.graph
             added = [name for name in after.nodes if name not in before.nodes]
             self._select(added, range(len(before.labels), len(after.labels)))
-            self.keep_in_view()
+            self.canvas.keep_selection_in_view()
 
     def bypass(self) -> None:
         names, graph = self._selection()[0], self.session.graph

@@ -154,7 +154,11 @@ class Canvas(Mirror):
         self.SHIFT_state = bool(held & keys.ShiftModifier)
         if event.button() == Qt.MouseButton.RightButton:
             return
+        selected = self.selected_nodes()
         super().mousePressEvent(event)
+        if self._LIVE_PIPE.isVisible() or event.button() == Qt.MouseButton.MiddleButton:
+            for own in selected:  # wiring and panning leave the inspector as it is
+                own.setSelected(True)
         self.MMB_state = event.button() == Qt.MouseButton.MiddleButton
         grabbed = self.scene().mouseGrabberItem()
         is_frame = isinstance(grabbed, LabelBox) and grabbed.label.kind == "frame"

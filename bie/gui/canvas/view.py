@@ -11,7 +11,7 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QResizeEvent, QTransform
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
-from bie.graph.document import Graph
+from bie.graph.document import Graph, Position
 from bie.gui import theme
 from bie.gui.canvas.boxes import NodeBox
 from bie.gui.canvas.cables import Cable
@@ -35,7 +35,7 @@ class Mirror(NodeViewer):
         self.scene().setItemIndexMethod(self.scene().ItemIndexMethod.NoIndex)
         self.setFrameShape(QGraphicsView.Shape.NoFrame)
         self._cursor_text.setVisible(False)
-        self._shown = Graph()
+        self._shown, self._places = Graph(), list[Position | None]()
         self._whole_graph_in_view = False
         # Items are never removed while one of them is handling an event.
         self._sync_soon = QTimer(self, singleShot=True, interval=0)
@@ -76,12 +76,18 @@ class Mirror(NodeViewer):
                 self.scene().addItem(boxes[name])
             if is_new or not self.LMB_state:
                 boxes[name].xy_pos = entry.position
+        if (places := [entry.position for entry in graph.nodes.values()]) != self._places:
+            self._places = places
+            for cable in self.all_pipes():
+                cable.reroute()
         self._sync_wires(graph)
         if not self.LMB_state:
             self._sync_labels(graph)
             if (chosen := boxes.get(self.session.selected or "")) and not chosen.isSelected():
                 self.scene().clearSelection()
                 chosen.setSelected(True)
+                if chosen.id not in self._shown.nodes:
+                    self.keep_selection_in_view()
         if bool(graph.nodes) != bool(self._shown.nodes):
             self.viewport().update()
         if graph is not self._shown:
@@ -103,7 +109,7 @@ class Mirror(NodeViewer):
         for source, target in wanted - drawn.keys():
             cable = Cable(source, target)
             self.scene().addItem(cable)
-            cable.draw_path(target, source)
+            cable.reroute()
             cable.reset()
         for port in {port for ends in wanted ^ drawn.keys() for port in ends}:
             port.update()
@@ -184,6 +190,13 @@ class Mirror(NodeViewer):
         self.sync()
         self.show_region(self.extent)
         self._whole_graph_in_view = bool(self.boxes)
+
+    def keep_selection_in_view(self) -> None:
+        seen = needed = self.mapToScene(self.viewport().rect()).boundingRect()
+        for box in self.selected_nodes():
+            needed = needed | box.sceneBoundingRect().adjusted(-12, -6, 24, 6)
+        if needed != seen:
+            self.show_region(needed)
 
     def show_region(self, region: QRectF) -> None:
         size = self.viewport().size()

@@ -18,7 +18,7 @@ F1 lists the gestures and keys."""
 
 
 def _paragraphs(text: str) -> list[str]:
-    return [" ".join(part.split()) for part in text.split("\n\n") if part.strip()]
+    return [" ".join(part.split()) for part in text.replace("`", "").split("\n\n") if part.strip()]
 
 
 class Inspector(QScrollArea):

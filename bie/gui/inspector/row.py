@@ -42,7 +42,16 @@ def _typed_form(value: Any) -> str | None:
         if value.data.ndim > 1 or value.data.size > 50:
             return None
         return ", ".join(repr(own).removesuffix(".0") for own in value.data.tolist())
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def _help(setting: Setting, length: str) -> str:
+    """What it means and, for a number, its unit and limits."""
+    if not isinstance(setting, Number):
+        return setting.doc
+    words = [own for own in traits(setting).split(", ")[1:] if own != "can vary"]
+    limits = ", ".join(length or own if own == "length" else own for own in words)
+    return f"{setting.doc} ({limits.replace(' ', chr(0xA0))})" if limits else setting.doc
 
 
 class _Choices(QComboBox):
@@ -65,6 +74,7 @@ class Row(QWidget):
         self._line.addWidget(self.editor, 1)
         self.vary = QCheckBox("free", self, toolTip="Let the Optimizer vary it")
         self.vary.clicked.connect(lambda: tying.free(session, ref, self.vary.isChecked()))
+        self.vary.setStyleSheet("::indicator:unchecked { border: 1px solid #808894; margin: 1px }")
         self.vary.setVisible(setting.can_vary)
         if isinstance(setting, File):
             self.browse = self._button(icons.OPEN, "Choose a file", self._browse)
@@ -74,9 +84,7 @@ class Row(QWidget):
         self.reset = self._button(icons.RESET, "Make it automatic again", self._reset)
         self.note = theme.plain_label(tone="good")
         self.note.setMinimumWidth(1)
-        limits = traits(setting).removesuffix(", can vary")
-        about = f"{setting.doc} ({limits})" if isinstance(setting, Number) else setting.doc
-        self.help = theme.sized(theme.plain_label(about, "dim"), 11)
+        self.help = theme.sized(theme.plain_label(_help(setting, ""), "dim"), 11)
         below, rows = QHBoxLayout(), QVBoxLayout(self)
         below.addWidget(self.help, 1)
         below.addWidget(self.vary, 0, Qt.AlignmentFlag.AlignTop)
@@ -160,7 +168,7 @@ class Row(QWidget):
             elif setting.auto and shown and not fitted:
                 hint = f"auto: {shown}"
             else:
-                hint = "none" if isinstance(setting, File) else "auto"
+                hint = "auto" if setting.auto or fitted else "not set"
             self.editor.setPlaceholderText(hint)
         if wired:
             note = f"from {wired[0]}: {self.session.report.states.get(wired[0], state).text}"
@@ -168,6 +176,7 @@ class Row(QWidget):
             note = "fitted" if isinstance(self.editor, QLabel) else f"fitted: {shown}"
         else:
             note = ""
+        self.help.setText(_help(setting, state.length))
         self.note.setText(note)
         self.note.setVisible(bool(note))
         self.editor.setEnabled(not wired)
