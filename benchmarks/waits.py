@@ -20,6 +20,7 @@ from PySide6.QtWidgets import QApplication
 import bie
 from bie import nodes as n
 from bie.core.model import Ref
+from bie.gui.app import application
 from bie.gui.window import Window
 
 # The real command, which prints a line once its window is painted and idle, and another, the
@@ -181,10 +182,11 @@ def main(folder, parts):
         print("MB after 50, 100, 150 and 200 edits and fits:", cycles(window.session, images[128]))
     window.autosave.close()
     window.session.close()
+    window.deleteLater()
+    wait(lambda: True)
 
 
 if __name__ == "__main__":
-    application = QApplication([])
-    application.setStyle("Fusion")
+    app = application()
     with tempfile.TemporaryDirectory() as name:
         main(Path(name), sys.argv[1:] or ["command", "start", "fit", "open", "memory"])

@@ -1,18 +1,41 @@
 """Starts the window."""
 
+import gc
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths
+from PySide6.QtCore import QEvent, QStandardPaths, QTimer
 from PySide6.QtWidgets import QApplication
 
-from bie.gui.window import Window
+_YOUNG_COLLECTIONS = 50
 
 
-def launch(source: str | None) -> int:
+def application() -> QApplication:
+    """Set up so that the worker's thread holds up the GUI's as little as it can."""
+    # Garbage is collected by a timer: Qt's objects must not be destroyed on the worker's thread.
+    gc.disable()
+    # The GUI thread takes Python's lock anew at each call from Qt, and waits this long for it.
+    sys.setswitchinterval(0.0002)
     app = QApplication(["bie"])
     app.setApplicationName("BIE")
     app.setStyle("Fusion")
+    collector = QTimer(app, interval=200)
+    collector.timeout.connect(_collect)
+    collector.start()
+    return app
+
+
+def _collect() -> None:
+    if not gc.get_freeze_count():
+        gc.freeze()  # all that start-up made, which a full collection would take 0.1 s to walk
+    elif gc.get_count()[0] > 500:
+        gc.collect(2 if gc.get_count()[2] >= _YOUNG_COLLECTIONS else 1)
+
+
+def launch(source: str | None) -> int:
+    app = application()
+    from bie.gui.window import Window  # a tenth faster with the collector off
+
     folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
     window = Window(Path(folder))
     try:
@@ -24,4 +47,7 @@ def launch(source: str | None) -> int:
         window.show()
         return app.exec()
     finally:
+        sys.excepthook = sys.__excepthook__
         window.session.close()  # Qt aborts if a thread is still running at exit
+        window.deleteLater()  # and pyqtgraph crashes if Python's exit takes it apart
+        app.sendPostedEvents(None, QEvent.Type.DeferredDelete)

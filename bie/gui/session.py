@@ -173,6 +173,8 @@ class Session(QObject):
     def stop(self) -> None:
         self._is_run_next, self._was_stopped = False, True
         self.worker.stop_solving()
+        if self.running:
+            self.said.emit("Stopping…", False)
 
     def _refresh(self) -> None:
         graph = self.graph
@@ -196,7 +198,7 @@ class Session(QObject):
         self.said.emit(message, False)
 
     def _take_step(self, step: Step) -> None:
-        if self._run_belongs_to is self.history:
+        if self._run_belongs_to is self.history and not self._was_stopped:
             self._is_notice_shown = False
             self.said.emit(
                 f"{'Paused' if self.paused else 'Running'}: {verdict.progress(step)}", False

@@ -102,6 +102,9 @@ def apply(name: str) -> None:
     ):
         palette.setColor(part, QColor(colour))
     QApplication.setPalette(palette)
+    for widget in QApplication.allWidgets():
+        if sheet := widget.styleSheet():  # which froze its palette
+            widget.setStyleSheet(sheet)
     _current.changed.emit()
 
 

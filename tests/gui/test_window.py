@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -193,3 +196,23 @@ def test_a_run_does_not_leak_into_the_next_graph(user):
     user.wait(lambda: user.session.report.progress.steps)
     user.press("Ctrl+N", Button.Discard)
     assert not user.graph.nodes and not user.session.unsaved and not user.message
+
+
+def test_the_command_opens_a_window_and_exits_cleanly(tmp_path):
+    script = """
+from PySide6.QtWidgets import QApplication
+from bie import cli
+
+def until_shown(app):
+    (window,) = (own for own in app.topLevelWidgets() if hasattr(own, "autosave"))
+    window.session.reported.connect(lambda: (print(window.windowTitle()), window.close()))
+    return run()
+
+run, QApplication.exec = QApplication.exec, until_shown
+raise SystemExit(cli.main(["segment"]))
+"""
+    home = dict.fromkeys(["HOME", "XDG_DATA_HOME"], str(tmp_path))
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, env=os.environ | home, timeout=120
+    )
+    assert done.returncode == 0 and b"Untitled" in done.stdout, done.stderr
