@@ -2,7 +2,6 @@
 
 import math
 import threading
-import time
 import traceback
 from collections import deque
 from collections.abc import Callable
@@ -18,9 +17,9 @@ from bie.graph.document import Graph
 from bie.graph.scheduler import Cache, Scheduler
 from bie.graph.solving import Solution, solve, with_fitted
 from bie.gui.passing import Passing
-from bie.gui.report import Look, Progress, Report, glimpse, report
+from bie.gui.report import Look, Report, glimpse, report
+from bie.gui.run import Run
 from bie.numerics.jit import announcing_compilation
-from bie.results.findings import optimizers
 
 T = TypeVar("T")
 
@@ -175,40 +174,29 @@ class Worker(QThread):
         answer()
 
     def _solve(self, graph: Graph) -> None:
-        steps: list[Step] = []
-        solver, next_frame = "", 0.0
-
-        def began(name: str) -> None:
-            nonlocal solver, steps
-            solver, steps = name, []
+        run = Run(graph)
 
         def draw(scheduler: Scheduler, step: Step) -> None:
-            nonlocal next_frame
-            start = time.perf_counter()
             with self._wake:
                 self._requests.pop("show", None)  # the session asks again when the run ends
-            now, progress = scheduler, None
-            if solver in optimizers(graph):  # an analysis changes no value
-                now, progress = with_fitted(scheduler, step.values), Progress(solver, tuple(steps))
             self.stepped.emit(step)
-            self._send(now.graph, lambda: report(now.graph, now, self._look, solver, progress))
-            # Drawing takes at most a fifth of the time.
-            end = time.perf_counter()
-            next_frame = end + max(0.04, 4 * (end - start))
+            with run.drawing():
+                if run.has_news(look := self._look):
+                    self._send(graph, partial(run.report, scheduler, look))
 
         def watch(scheduler: Scheduler, step: Step) -> bool:
-            steps.append(step)
+            run.steps.append(step)
             self._do_jobs()
             with self._wake:
                 self._steps_left -= 1
             if self._steps_left <= 0:
                 self._halt(partial(draw, scheduler, step))
-            elif time.perf_counter() >= next_frame and not self._stopping:
+            elif run.is_due and not self._stopping:
                 draw(scheduler, step)
             return self._stopping
 
         try:
-            self.solved.emit(graph, solve(Scheduler(graph, self._cache), watch, began))
+            self.solved.emit(graph, solve(Scheduler(graph, self._cache), watch, run.begin))
         except Exception as error:
             self.failed.emit(_explained(error))
 

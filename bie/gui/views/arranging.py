@@ -31,6 +31,19 @@ def _margins(row: Sequence[PanelView]) -> list[int]:
 
 
 def arrange(views: Sequence[PanelView], width: int, height: int) -> None:
+    """Pictures come first. Beside many plots, they keep the whole height."""
+    count = sum(isinstance(view, PictureView) for view in views)
+    if count and len(views) >= count + 3 and width > 2 * height:
+        own = min(count * (height - _TITLE_AND_AXIS) + sum(_margins(views[:count])), width // 2)
+        _in_rows(views[:count], 0, own, height)
+        _in_rows(views[count:], own, width - own, height)
+    else:
+        _in_rows(views, 0, width, height)
+
+
+def _in_rows(views: Sequence[PanelView], first_x: int, width: int, height: int) -> None:
+    shape = 1.0 if isinstance(views[0], PictureView) else 1.5
+
     def rows_of(across: int) -> list[Sequence[PanelView]]:
         return [views[first : first + across] for first in range(0, len(views), across)]
 
@@ -38,10 +51,8 @@ def arrange(views: Sequence[PanelView], width: int, height: int) -> None:
         return min((width - sum(_margins(row))) // len(row) for row in rows_of(across))
 
     def side(across: int) -> float:
-        return min(room(across), height / ceil(len(views) / across) - _TITLE_AND_AXIS)
+        return min(room(across) / shape, height / ceil(len(views) / across) - _TITLE_AND_AXIS)
 
-    if not views:
-        return
     across = max(range(len(views), 0, -1), key=side)
     rows = rows_of(across)
     tall = height // len(rows)
@@ -53,7 +64,7 @@ def arrange(views: Sequence[PanelView], width: int, height: int) -> None:
     wide = max(wide, 20)
     start = max(width - max(sum(_margins(row)) + wide * len(row) for row in rows), 0) // 2
     for number, row in enumerate(rows):
-        left = start
+        left = first_x + start
         for view, margin, own in zip(row, _margins(row), _decorations(row), strict=True):
             if isinstance(view, PictureView):
                 view.decorate(*own)

@@ -24,6 +24,7 @@ class _Coordinates(Sheet):
         super().__init__()
         self._editor = editor
         self.figure: Figure | None = None
+        self.decimals = 0
 
     def _is_switch(self, index: Index) -> bool:
         if self.figure is None or index.column() < 2:
@@ -37,6 +38,8 @@ class _Coordinates(Sheet):
         return flags | Qt.ItemFlag.ItemIsEditable if self.figure and index.column() < 2 else flags
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if self.figure and index.column() < 2 and role == Role.DisplayRole:
+            return f"{self.rows[index.row()][index.column()]:z.{self.decimals}f}"
         if self.figure is None or index.column() < 2:
             return super().data(index, role)
         if not self._is_switch(index):
@@ -74,6 +77,7 @@ class Numbers(Table):
         super().__init__(self._coordinates)
         self._editor, self._is_following = editor, False
         self.horizontalHeader().setMinimumSectionSize(36)
+        self.setStyleSheet("QTableView::indicator:unchecked { border: 1px solid #808890 }")
         self.selectionModel().selectionChanged.connect(self._choose)
 
     def follow(self, plots: Sequence[Plot], may_edit: bool) -> None:
@@ -84,6 +88,8 @@ class Numbers(Table):
             self.sheet.fill(*_columns(plots))
             header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         else:
+            size = np.ptp(figure.points, axis=0).max() or 1.0
+            self._coordinates.decimals = max(4 - int(np.floor(np.log10(size))), 0)
             marks = [figure.corners, figure.locked] * figure.is_free_form
             rows = np.column_stack([figure.points, *marks]).tolist()
             self.sheet.fill(_HEADINGS[: 2 + len(marks)], rows)

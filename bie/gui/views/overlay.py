@@ -64,7 +64,7 @@ class Overlay(pg.GraphicsObject):
                 ink.symbols(points, colour, symbol)
             else:
                 width = 1 if name in ("thin", "box", "outline") else 1.5
-                ink.line(points, colour, width, name == "box", name in ("chosen", "probe"))
+                ink.line(points, colour, width, name == "box", name in ("chosen", "probe", "thin"))
 
     def _paint_image(self, painter: QPainter, area: QRectF, scale: Array, origin: Array) -> None:
         image, ratio, box = self.picture.image, painter.device().devicePixelRatioF(), area.toRect()

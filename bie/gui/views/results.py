@@ -10,6 +10,7 @@ from bie.gui import theme
 from bie.gui.report import Report
 from bie.gui.session import Session
 from bie.gui.views.table import Cell, Sheet, Table
+from bie.results.findings import optimizers
 
 
 class _Quantities(Table):
@@ -65,25 +66,30 @@ class Results(QWidget):
             return
         self.table.fill(report.quantities)
         self.button.setEnabled(bool(report.quantities))
-        text, tone = ("Running…", "dim") if self.session.running else _verdict(report)
+        text, tone = _verdict(report, self.session.running)
         self.note.setText(text)
         reasons = (f"{name}: {fit.stop_reason}" for name, fit in report.fits.items() if fit)
         self.note.setToolTip(
             theme.as_markup("\n".join(reasons)) if any(report.fits.values()) else ""
         )
-        theme.set_tone(self.note, tone)  # type: ignore[arg-type]
+        theme.set_tone(self.note, tone)
 
     def _copy(self) -> None:
         self.table.copy()
         self.session.said.emit("Copied the results.", False)
 
 
-def _verdict(report: Report) -> tuple[str, theme.Tone]:
+def _verdict(report: Report, is_running: bool) -> tuple[str, theme.Tone]:
     """How far the numbers can be trusted."""
+    if is_running:
+        return "Running…", "dim"
     if any(state.mood == "error" for state in report.states.values()) and not report.quantities:
         return "A node has an error, so there are no results.", "error"
-    if not all(report.fits.values()):
+    missing = [name for name, fit in report.fits.items() if fit is None]
+    if set(missing) & set(optimizers(report.graph)):
         return "Not fitted as it stands. Press Run.", "waiting"
+    if missing:
+        return f"{missing[0]} has no result.", "waiting"
     if unfinished := [name for name, fit in report.fits.items() if fit and not fit.converged]:
         return f"{unfinished[0]} did not converge.", "waiting"
     if any(getattr(own, "sd", None) for own in report.quantities.values()):

@@ -177,7 +177,7 @@ def test_the_table_is_linked_both_ways(user):
         user.settle()
 
     user.drag((10, 16), (12.5, 20))
-    assert table.chosen_rows() == [1] and sheet.index(1, 0).data() == "12.5"
+    assert table.chosen_rows() == [1] and sheet.index(1, 0).data() == "12.500"
     enter(4, 1, "-21.25")
     assert user.chosen == [4] and user.points[4].tolist() == [-10, -21.25]
     enter(4, 1, "3,5")
