@@ -1,4 +1,4 @@
-"""Frames a second while a control point is dragged over a `segment` graph.
+"""Frames a second while a control point is dragged over a `segment` graph, in the whole window.
 
 Mouse events go to the viewer 125 times a second, as a common mouse sends them. A frame counts when
 a new prediction, computed at full size, has been painted with its residual. The second figure sends
@@ -6,6 +6,7 @@ each move only after the last frame was painted, so it is one over the delay tha
 """
 
 import os
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -20,8 +21,8 @@ from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
-from bie.gui.session import Session
 from bie.gui.views import Viewer
+from bie.gui.window import Window
 
 SECONDS = 3
 LEFT = Qt.MouseButton.LeftButton
@@ -85,30 +86,25 @@ def settle(session, is_done):
     QApplication.processEvents()
 
 
-def rates(image):
-    session = Session()
-    viewer = Viewer(session)
-    viewer.resize(1040, 380)
-    viewer.show()
-    session.open(image)
-    settle(session, lambda: session.report.sight.figures)
-    frames = Frames(viewer)
-    measured = [rate(viewer, frames, is_in_turn) for is_in_turn in (False, True)]
-    viewer.board.viewport().removeEventFilter(frames)
-    session.close()
-    viewer.close()
-    return measured
-
-
-def main():
-    _app = QApplication([])
+def main(folder):
+    _app, window = QApplication([]), Window(folder)
+    window.showNormal()
+    window.resize(1366, 768)
+    session = window.session
     print("| Image | Frames a second | One at a time |\n|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder:
-        for size in (128, 512, 2048):
-            image = Path(folder) / f"{size}.tif"
-            tifffile.imwrite(image, scene(2000, size, 0.1, 1.0).image)
-            print(f"| {size}² |", " | ".join(f"{own:.0f}" for own in rates(image)), "|", flush=True)
+    for size in map(int, sys.argv[1:] or (128, 512, 2048)):
+        tifffile.imwrite(image := folder / f"{size}.tif", scene(2000, size, 0.1, 1.0).image)
+        session.open(image)
+        settle(session, lambda: session.report.sight.figures)
+        viewer = window.findChild(Viewer)
+        frames = Frames(viewer)
+        rates = [rate(viewer, frames, is_in_turn) for is_in_turn in (False, True)]
+        viewer.board.viewport().removeEventFilter(frames)
+        print(f"| {size}² |", " | ".join(f"{own:.0f}" for own in rates), "|", flush=True)
+    window.autosave.close()
+    session.close()
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as name:
+        main(Path(name))

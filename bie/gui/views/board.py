@@ -34,11 +34,11 @@ class Board(Gallery):
         self._held: PictureView | None = None
         self._hovered: PanelView | None = None
         self._pointer = QPointF()
-        self._is_space_down = False
+        self._is_space_down = self._has_dragged = False
         self._clicked_with: Tool | None = None
         self._second_click: QPointF | None = None
         self._marked: set[PictureView] = set()
-        self._redrawing = QTimer(self, singleShot=True, interval=16)
+        self._redrawing = QTimer(self, singleShot=True, interval=25)
         self._redrawing.timeout.connect(self._redraw_marks)
 
     @property
@@ -53,6 +53,7 @@ class Board(Gallery):
             )
             panels = [new.get((type(panel), panel.title), panel) for panel in old if panel]
         super().draw(panels, arrows, is_passing)
+        self._redrawing.stop()  # every picture is about to be painted
 
     def _is_marked(self, view: PictureView) -> bool:
         """Only the first picture and the one under the pointer, to leave the others clear."""
@@ -78,6 +79,10 @@ class Board(Gallery):
             self._redrawing.start()
 
     def _redraw_marks(self) -> None:
+        if self._has_dragged:
+            self.worked.emit()
+        self._has_dragged = False
+        self._redrawing.stop()
         marked = {view for view in self.worked_on if self._is_marked(view)}
         for view in marked | self._marked:
             view.overlay.update()
@@ -88,6 +93,8 @@ class Board(Gallery):
         if (view := self._hovered) not in self.views or view is None:
             return ""
         x, y = view.vb.mapSceneToView(self._pointer).toTuple()
+        if self._held:
+            return view.read_out(x, y)  # type: ignore[no-any-return]
         alike = [own for own in self.pictures if own.frame == getattr(view, "frame", None)]
         values = [(own.title, own.value_at(x, y)) for own in alike]
         known = [f"{title} {value:.5g}" for title, value in values if np.isfinite(value)]
@@ -132,7 +139,8 @@ class Board(Gallery):
         view = self._track(event)
         if self._held:
             self.tool.drag(self._at(self._held, event))
-            self.worked.emit()
+            self._has_dragged = True
+            self.redraw_marks()
             return
         super().mouseMoveEvent(event)
         is_near = view in self.worked_on and view and self.tool.hover(self._at(view, event))

@@ -47,7 +47,8 @@ class Inker:
         has_shadow: bool = False,
     ) -> None:
         """NaN breaks it. With a shadow it shows on any image."""
-        self._stroke(self._on_screen(points), colour, width, is_dashed, has_shadow)
+        if len(points):
+            self._stroke(self._on_screen(points), colour, width, is_dashed, has_shadow)
 
     def _stroke(
         self, points: Array, colour: QColor, width: float, is_dashed: bool, has_shadow: bool

@@ -53,9 +53,12 @@ class Overlay(pg.GraphicsObject):
             frame = to_screen.mapRect(QRectF(left, bottom, right - left, top - bottom))
             self._paint_image(painter, frame & ink.window, ink.scale, ink.origin)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        ink.bands(picture.bands, _BAND)
-        ink.line(as_one_line(picture.samples), _SAMPLES, 0.6)
-        ink.line(picture.path, QColor(_INKS["outline"]), 1 if len(picture.bands) else 1.5)
+        if len(picture.bands):
+            ink.bands(picture.bands, _BAND)
+        if len(picture.samples):
+            ink.line(as_one_line(picture.samples), _SAMPLES, 0.6)
+        if len(picture.loops):
+            ink.line(picture.path, QColor(_INKS["outline"]), 1 if len(picture.bands) else 1.5)
         if self.arrows is not None and len(self.arrows):
             ink.arrows(self.arrows[:, 0], self.arrows[:, 1], _ARROWS)
         for points, name, symbol in self.marks(1 / ink.scale[0]):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QImage, QPainter, QPicture
 
 from bie.core.display import Panel, Picture
 from bie.core.scan import ViewGrid
@@ -32,10 +32,18 @@ class ColourBar(pg.GraphicsWidget):
     def __init__(self, overlay: Overlay) -> None:
         super().__init__()
         self._overlay = overlay
+        self._drawn: tuple[object, QPicture] = None, QPicture()
         self.setFixedWidth(BAR_WIDTH)
         self.setToolTip("Click to set the contrast")
 
     def paint(self, painter: QPainter, *_: Any) -> None:
+        if (key := (self._overlay.contrast, self.height(), theme.colours())) != self._drawn[0]:
+            self._drawn = key, QPicture()
+            with QPainter(self._drawn[1]) as recorder:
+                self._record(recorder)
+        self._drawn[1].play(painter)
+
+    def _record(self, painter: QPainter) -> None:
         low, high, colours = self._overlay.contrast
         height, table = self.height(), colour_table(colours)[:0:-1, None].copy()
         strip = pg.functions.ndarray_to_qimage(table, QImage.Format.Format_RGB32)

@@ -146,10 +146,10 @@ class Viewer(QWidget):
             self.redraw()
         else:
             self._follow()
+            self.board.redraw_marks()
 
     def _follow(self) -> None:
         self.board.tool = self.bench.tool
-        self.board.redraw_marks()
         self.toolbar.follow()
         if self.toolbar.table.isChecked():
             self.table.follow(self._plots, self.bench.tool is not self.bench.profiling)
@@ -201,6 +201,6 @@ class Viewer(QWidget):
     ) -> None:
         def then_follow(take: Callable[[Any], None], answer: Any) -> None:
             take(answer)
-            self._follow()
+            self.follow_tool()
 
         self.session.worker.ask(job, partial(then_follow, done), partial(then_follow, failed))
