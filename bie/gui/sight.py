@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from bie import nodes
 from bie.core.cost import Cost
 from bie.core.curves import Curves
 from bie.core.display import Line, Panel, Picture, Plot
@@ -28,6 +29,8 @@ class Sight:
     caption: str = ""
     """What the panels do not say: an error, a number, the costs."""
     is_wrong: bool = False
+    failed_start: str | None = None
+    """A Start Outline that has found nothing, and that a drawn outline may replace."""
     figures: Mapping[str, Figure] = field(default_factory=dict)
     """What may be edited over the first picture."""
     data: Sequence[str] = ()
@@ -51,6 +54,12 @@ def sight(scheduler: Scheduler, viewed: str, backdrop: str | None, with_gradient
         # A start that finds nothing is easier to understand beside its data.
         shown = [Picture(name, image) for name, image in _images(scheduler, before)[:1]]
         seen = Sight(shown, str(error), is_wrong=True)
+        if shown and scheduler.graph[culprit].kind is nodes.StartOutline:
+            seen = replace(
+                seen,
+                caption=f"Draw a rough outline here to start from. {error}",
+                failed_start=culprit,
+            )
     if viewed in findings.optimizers(scheduler.graph):  # its convergence has a pane of its own
         seen = replace(seen, panels=seen.pictures)
     if not seen.pictures:

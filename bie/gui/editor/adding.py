@@ -8,6 +8,7 @@ from bie.core.curves import Polygons
 from bie.core.errors import BieError
 from bie.core.model import Ref
 from bie.core.node import Node
+from bie.core.scan import Sinogram
 from bie.graph.document import Graph, Wire, free_name
 from bie.graph.layout import NODE_WIDTH, height
 from bie.gui.editor.figure import Figure
@@ -18,6 +19,12 @@ def as_node(graph: Graph, sketch: Figure, beside: str | None) -> tuple[Graph, st
     """The graph with a new node for the sketch, and its name."""
     graph, name = _added(graph, sketch.kind, beside)
     return replace(sketch, name=name).applied(graph), name
+
+
+def as_start(graph: Graph, sketch: Figure, old: str) -> Graph:
+    """With the sketch in the place of a node."""
+    graph, name = as_node(graph, sketch, old)
+    return _rewired(graph, old, name).changed(name, position=graph[old].position).remove(old)
 
 
 def as_outline(graph: Graph, sketch: Figure, figure: Figure) -> Graph:
@@ -44,6 +51,8 @@ def as_mask(
     """Drop or keep the data inside the sketch. `data` are the nodes that they come through."""
     if not data:
         raise BieError("Masks are drawn on measured images. Click the node that loads yours.")
+    if issubclass(graph[data[0]].kind.output, Sinogram):
+        raise BieError("A sinogram cannot take a drawn mask. Make its bad bins NaN in the file.")
     for name in data:
         entry = graph[name]
         # Two Masks that keep would leave only what both keep, so a second region joins the first.

@@ -92,6 +92,8 @@ class Workbench:
                 return adding.as_mask(
                     graph, sketch, purpose, self.sight.data, [*editor.figures.values()]
                 )
+            if purpose == "outline" and self.sight.failed_start:
+                return adding.as_start(graph, sketch, self.sight.failed_start)
             if purpose == "outline" and outlines:
                 return adding.as_outline(graph, sketch, outlines[0])
             graph, name = adding.as_node(graph, sketch, self._viewed)

@@ -94,15 +94,15 @@ class Viewer(QWidget):
         beside.addWidget(self.table)
         beside.setStretchFactor(0, 1)
         beside.setSizes([700, 280])
-        self._foot, layout = QHBoxLayout(), QVBoxLayout(self)
-        self._foot.setContentsMargins(6, 2, 6, 2)
-        self._foot.addWidget(self.status, 1)
-        self._foot.addWidget(self.caption, 1)
+        foot, layout = QHBoxLayout(), QVBoxLayout(self)
+        foot.setContentsMargins(6, 2, 6, 2)
+        foot.addWidget(self.status, 1)
+        foot.addWidget(self.caption, 100)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self.toolbar)
         layout.addWidget(beside, 1)
-        layout.addLayout(self._foot)
+        layout.addLayout(foot)
 
     def _start_afresh(self) -> None:
         self.bench.take_up("edit")
@@ -158,17 +158,19 @@ class Viewer(QWidget):
     def _write_status(self) -> None:
         sight, reading = self.bench.sight, self.board.read_out()
         status = reading if reading and not self.bench.tool.draws else self.bench.tool.hint
-        self.status.setText(status * bool(sight.pictures or reading))
+        self.status.setText(status * bool((sight.pictures and not sight.is_wrong) or reading))
         text, is_wrong = self.bench.probing.verdict or (
             sight.caption * bool(sight.panels),
             sight.is_wrong,
         )
-        self.caption.setText(text)
+        metrics = self.caption.fontMetrics()
+        self.caption.setText(
+            metrics.elidedText(text, Qt.TextElideMode.ElideRight, self.width() - 24)
+        )
         self.caption.setToolTip(theme.as_markup(text))
         theme.set_tone(self.caption, "error" if is_wrong else "text")
         # In steps, so that a changing digit does not lay the pane out again.
-        width = -(-self.caption.fontMetrics().horizontalAdvance(self.caption.text()) // 80) * 80
-        self.caption.setFixedWidth(min(width, self.width() - 12))
+        self.caption.setMaximumWidth(-(-metrics.horizontalAdvance(text) // 40) * 40)
 
     def take_up(self, tool: str) -> None:
         self.bench.take_up(tool)

@@ -213,11 +213,23 @@ def test_results_copy_into_a_spreadsheet_as_numbers_and_text(user):
     assert copied == pytest.approx([area, area.sd, *area.interval], rel=1e-13)
 
 
-def test_a_failed_start_is_shown_with_its_data(hand):
+def test_a_failed_start_is_shown_with_its_data_and_replaced_by_drawing(hand):
     user = hand(figure_one(np.random.default_rng(0).normal(size=(40, 40))))
     assert (
         "Nothing in the image" in user.viewer.caption.text() and user.board.views[0].picture.image
     )
+    user.press("O")
+    user.drag((2, 0), (10, 0))
+    assert "start" not in user.graph.nodes and not user.sight.is_wrong
+    assert_allclose(np.hypot(*(user.sight.panels[0].loops[0] - (2, 0)).T), 8, atol=0.05)
+
+
+def test_a_sinogram_refuses_a_mask(hand):
+    user = hand("tomography", "data")
+    user.choose(user.viewer.toolbar.purpose, "as mask")
+    user.press("R")
+    user.drag((-10, 20), (-6, -20))
+    assert "cannot take a drawn mask" in user.said[-1] and not user.session.unsaved
 
 
 def test_sinograms_zoom_apart_from_the_section(hand):
