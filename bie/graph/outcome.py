@@ -39,7 +39,7 @@ class Outcome:
             fit = _built(msgspec.msgpack.decode(content), _records())
         except (ValueError, TypeError, LookupError, RecursionError, zlib.error, BieError):
             return None
-        return fit if isinstance(fit, Fit) else None
+        return fit if isinstance(fit, Fit) and _is_whole(fit) else None
 
     @cached_property
     def packed(self) -> bytes | None:
@@ -57,6 +57,11 @@ class Outcome:
             return self
         last, *history = (_renamed(step, names) for step in (fit.last, *fit.history))
         return Outcome(self.key, dataclasses.replace(fit, last=last, history=tuple(history)))
+
+
+def _is_whole(fit: Fit) -> bool:
+    steps = (fit.last, *fit.history) if isinstance(fit.history, tuple) else (None,)
+    return isinstance(fit.stop_reason, str) and all(isinstance(own, Step) for own in steps)
 
 
 def _thinned(fit: Fit) -> Fit:

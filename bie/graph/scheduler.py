@@ -33,6 +33,11 @@ class Cache(LRUCache[str, Computed]):
     def __init__(self, size: int = 1 << 30) -> None:
         super().__init__(size)
 
+    def trim(self, count: int) -> None:
+        """Keep only the values that were used last."""
+        while len(self) > count:
+            self.popitem()
+
     @staticmethod
     def getsizeof(computed: Computed) -> int:
         value = computed.value

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -22,6 +23,17 @@ from bie.gui.states import State
 from bie.gui.worker import Worker
 
 Edit = Callable[[Graph], Graph]
+_CACHED_GRAPHS = 12
+"""How many states' values are kept, so that undo is quick and memory levels off."""
+
+
+@dataclass
+class _Run:
+    history: History
+    is_paused: bool
+    is_stopped: bool = False
+    is_followed: bool = False
+    """Whether the graph that has been opened since is to run next."""
 
 
 class Session(QObject):
@@ -38,11 +50,10 @@ class Session(QObject):
         self.path: Path | None = None
         self.selected: str | None = None
         self.viewed: str | None = None
-        self.running = self.paused = False
         self.report = Report(self.graph)
         self._saved: Graph | None = self.graph
-        self._is_notice_shown = self._is_run_next = self._was_stopped = False
-        self._run_belongs_to: History | None = None
+        self._is_notice_shown = False
+        self._run: _Run | None = None
         self._failures: tuple[Graph | None, dict[str, str]] = None, {}
         self.worker = Worker()
         self.worker.reported.connect(self._take_report)
@@ -151,29 +162,40 @@ class Session(QObject):
 
     # Running
 
+    @property
+    def running(self) -> bool:
+        return self._run is not None
+
+    @property
+    def paused(self) -> bool:
+        return self._run is not None and self._run.is_paused
+
+    @property
+    def _own_run(self) -> _Run | None:
+        """None too while the run of a graph that has been closed is still stopping."""
+        return self._run if self._run and self._run.history is self.history else None
+
     def run(self, paused: bool = False) -> None:
         """Start or go on. If `paused`, halt after one step."""
-        if self.running and self._run_belongs_to is not self.history:
-            self._is_run_next = True  # the last graph's run is still stopping
-        elif self.running:
-            self.paused = paused
+        if run := self._own_run:
+            run.is_paused = paused
             (self.worker.step if paused else self.worker.resume)()
             self.changed.emit()
+        elif self._run:
+            self._run.is_followed = True
         elif in_effect(self.graph).solvers():
-            self.running, self.paused, self._run_belongs_to = True, paused, self.history
-            self.viewed, self._was_stopped = opening.main_node(self.graph, self.viewed), False
+            self._run = _Run(self.history, paused)
+            self.viewed = opening.main_node(self.graph, self.viewed)
             self.said.emit("Running…", False)
             self._refresh()
             self.worker.solve(self.graph, paused)
         else:
-            self.said.emit(
-                "Nothing to fit: every value is up to date. To fit, add an Optimizer.", False
-            )
+            self.said.emit("Nothing needs running: this graph has no Optimizer.", False)
 
     def stop(self) -> None:
-        self._is_run_next, self._was_stopped = False, True
-        self.worker.stop_solving()
-        if self.running:
+        if self._run:
+            self._run.is_stopped, self._run.is_followed = True, False
+            self.worker.stop_solving()
             self.said.emit("Stopping…", False)
 
     def _refresh(self) -> None:
@@ -182,10 +204,13 @@ class Session(QObject):
             self.selected = None
         viewed = self.viewed and self.viewed in graph.nodes and stand_in(graph, self.viewed)
         self.worker.show(graph, viewed or None)
+        if not self.running:
+            kept = _CACHED_GRAPHS * len(graph.nodes)
+            self.worker.call(lambda cache: cache.trim(kept), lambda _: None, lambda _: None)
         self.changed.emit()
 
     def _take_report(self, report: Report) -> None:
-        if self.running and self._run_belongs_to is not self.history:
+        if self._run is not self._own_run:
             return
         self.report = report
         if self._is_notice_shown:
@@ -198,33 +223,33 @@ class Session(QObject):
         self.said.emit(message, False)
 
     def _take_step(self, step: Step) -> None:
-        if self._run_belongs_to is self.history and not self._was_stopped:
+        if (run := self._own_run) and not run.is_stopped:
             self._is_notice_shown = False
-            self.said.emit(
-                f"{'Paused' if self.paused else 'Running'}: {verdict.progress(step)}", False
-            )
+            self.said.emit(f"{'Paused' if run.is_paused else 'Running'}: {verdict.progress(step)}", False)
 
     def _take_failure(self, message: str) -> None:
-        if self._run_belongs_to is self.history:
+        if self._own_run:
             self._failures = self.graph, dict([message.partition(": ")[::2]])
             self.said.emit(message, True)
         self._end_run()
 
     def _take_solution(self, before: Graph, solution: Solution) -> None:
-        if self._run_belongs_to is self.history:
-            self.history.commit("Fit", with_results(self.graph, before, solution.scheduler.graph))
-            self._failures = self.graph, {} if self._was_stopped else verdict.failures(solution)
-            is_wrong = not self._was_stopped and not all(
-                f.converged for f in solution.fits.values()
-            )
+        if run := self._own_run:
+            now = with_results(self.graph, before, solution.scheduler.graph)
+            self.history.commit("Fit", now)
+            self._failures = now, {} if run.is_stopped else verdict.failures(solution)
+            is_wrong = not (run.is_stopped or all(fit.converged for fit in solution.fits.values()))
+
+            def say(text: str) -> None:
+                if run.history is self.history:
+                    self.said.emit(text, is_wrong)
+
             # Asked of the worker, since a measure may not have been computed yet.
-            say = lambda text: self.said.emit(text, is_wrong)  # noqa: E731
-            self.worker.call(lambda _: verdict.verdict(solution), say, say)
+            self.worker.call(lambda _: verdict.verdict(solution, now), say, say)
         self._end_run()
 
     def _end_run(self) -> None:
-        self.running = self.paused = self._is_notice_shown = False
+        ended, self._run, self._is_notice_shown = self._run, None, False
         self._refresh()
-        if self._is_run_next:
-            self._is_run_next = False
+        if ended and ended.is_followed:
             self.run()

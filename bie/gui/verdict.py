@@ -5,6 +5,8 @@ from contextlib import suppress
 from bie.core.errors import BieError
 from bie.core.model import Step
 from bie.core.values import summary
+from bie.graph.document import Graph
+from bie.graph.scheduler import Scheduler
 from bie.graph.solving import Solution
 from bie.results import findings
 
@@ -24,8 +26,18 @@ def failures(solution: Solution) -> dict[str, str]:
     }
 
 
-def verdict(solution: Solution) -> str:
+def _stands(solution: Solution, now: Graph) -> bool:
+    """Whether the graph, as it has been edited since, is still the one that was solved."""
+    solved, edited = solution.scheduler, Scheduler(now, solution.scheduler.cache)
+    with suppress(BieError):
+        return {*map(solved.key, solution.fits)} <= {*map(edited.key, edited.graph.solvers())}
+    return False
+
+
+def verdict(solution: Solution, now: Graph) -> str:
     """The quantities that were asked about, how the fit ended, and what any analysis warns of."""
+    if not _stands(solution, now):
+        return "The graph was edited while this ran. The fitted values are kept: run again."
     scheduler, answers, reasons = solution.scheduler, dict[str, str](), list[str]()
     last = findings.last_fit(scheduler.graph, solution.fits)
     for name, fit in solution.fits.items():

@@ -233,8 +233,19 @@ def test_boxing_cutting_arranging_panning_and_zooming(user):
     )
     QApplication.sendEvent(user.viewport, QWheelEvent(was.toPointF(), was.toPointF(), *turn))
     assert user.canvas.transform().m11() > 1.1 * zoom
+    user.press("Ctrl+-")
+    assert user.canvas.transform().m11() < zoom
     user.press("Ctrl+0")
     assert user.place("blur") == was
+    user.press("Ctrl+A")
+    assert len(user.canvas.selected_nodes()) == len(user.graph.nodes)
+    user.click(user.viewport, empty(user))
+    user.select("sum")
+    user.press("F")
+    assert abs(user.place("sum").x() - user.viewport.width() / 2) < 3
+    height = user.viewport.height()
+    user.press("Ctrl+Space")
+    assert user.viewport.height() > 1.5 * height
 
 
 def test_nodes_show_their_values_and_why_they_have_none(user):

@@ -125,7 +125,7 @@ def test_stop_keeps_the_state_reached_and_edits_made_meanwhile(user, monkeypatch
     user.press("Ctrl+.", settle=False)
     release.set()
     user.settle()
-    assert "Stopped" in user.message and "points" in user.graph["rim"].fitted
+    assert "edited while" in user.message and "points" in user.graph["rim"].fitted
     assert Ref("rim", "points") in user.graph["optimizer"].outcome.fit.last.values
     assert user.session.report.states["blur"].settings["sigma"] == 3
 
@@ -187,6 +187,9 @@ def test_step_takes_one_step_and_run_goes_on(user):
     assert user.message.startswith("Paused") and user.graph is graph
     assert user.canvas.boxes["optimizer"].state.mood == "running"
     user.press("Ctrl+N", Button.Cancel, settle=False)
+    user.press("Ctrl+.")
+    assert user.message.startswith("Stopped") and "points" in user.graph["spline"].fitted
+    user.press("F10", settle=False)
     user.press("F5")
     assert "Converged" in user.message and user.session.history.undo_label == "Fit"
 

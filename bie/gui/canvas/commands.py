@@ -56,6 +56,8 @@ class Commands(QObject):
                 canvas, "View", "Whole &Graph", canvas.show_all, "Ctrl+0", icon=icons.WHOLE
             ),
         ]
+        local("View", "Zoom &In", lambda: canvas.zoom(200), Key.ZoomIn, "Ctrl+=")
+        local("View", "Zoom &Out", lambda: canvas.zoom(-200), Key.ZoomOut)
         local("View", "&Selected Nodes", self._show_selected, "F")
         chrome.action(canvas, "File/Export", "&Canvas as PNG or SVG…", self.export)
         # Queued, so that the mouse's release is over before the list takes the keyboard.

@@ -226,6 +226,10 @@ class Mirror(NodeViewer):
         else:
             self._look_at(QPointF(), 1.0)
 
+    def zoom(self, eighths: float) -> None:
+        """By an angle of the wheel, in eighths of a degree."""
+        self._set_viewer_zoom(eighths)
+
     def _set_viewer_zoom(
         self, value: float, sensitivity: float | None = None, pos: QPoint | None = None
     ) -> None:

@@ -103,7 +103,7 @@ class Row(QWidget):
             return box
         if isinstance(self.setting, Pixels | Points | Kept):
             return QLabel(textFormat=Qt.TextFormat.PlainText, indent=4)
-        edit = QLineEdit()
+        edit = QLineEdit(acceptDrops=False)  # a dropped file is for the window
         edit.editingFinished.connect(lambda: self._typed(edit))
         edit.returnPressed.connect(edit.clearFocus)  # so that Undo reaches the graph
         return edit
