@@ -38,7 +38,9 @@ class Palette(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.search = QLineEdit(placeholderText="Search nodes", clearButtonEnabled=True, acceptDrops=False)
+        self.search = QLineEdit(
+            placeholderText="Search nodes", clearButtonEnabled=True, acceptDrops=False
+        )
         self.tree = _Tree()
         self.tree.setHeaderHidden(True)
         self.tree.setDragEnabled(True)

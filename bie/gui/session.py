@@ -225,7 +225,9 @@ class Session(QObject):
     def _take_step(self, step: Step) -> None:
         if (run := self._own_run) and not run.is_stopped:
             self._is_notice_shown = False
-            self.said.emit(f"{'Paused' if run.is_paused else 'Running'}: {verdict.progress(step)}", False)
+            self.said.emit(
+                f"{'Paused' if run.is_paused else 'Running'}: {verdict.progress(step)}", False
+            )
 
     def _take_failure(self, message: str) -> None:
         if self._own_run:

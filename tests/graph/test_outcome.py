@@ -25,7 +25,9 @@ def solved():
     area = n.Area(circle)
     fit = n.Optimizer(n.GaussianLikelihood(seen, data) + n.CurvaturePrior(circle, 1), vary=[circle])
     sampled = n.MCMC(fit, area, chains=2, draws=10, warm_up=10, depth=2)
-    return bie.run([n.Laplace(fit, area), sampled, n.Probe(fit, area), n.RefitCheck(fit, area, count=2)])
+    return bie.run(
+        [n.Laplace(fit, area), sampled, n.Probe(fit, area), n.RefitCheck(fit, area, count=2)]
+    )
 
 
 def assert_same(a, b):
