@@ -18,6 +18,7 @@ class Case(NamedTuple):
     kind: str
     settings: dict
     truth: float
+    region: shapely.Geometry | None
 
 
 def _polar(radii, angles=_TURN):
@@ -79,7 +80,7 @@ def _image(seed, blurs, noises):
         image = scenes.coverage(shape, size)
     noisy = random.normal(image, _log_uniform(random, *noises))
     levels = random.uniform(0, 200) + random.choice([-1, 1]) * random.uniform(1, 100) * noisy
-    return Case(kind, {"data.array": levels}, shape.area)
+    return Case(kind, {"data.array": levels}, shape.area, shape)
 
 
 def segment(seed):
@@ -97,7 +98,7 @@ def tomography(seed):
     angles = random.uniform(0, 180) + np.arange(views) * 180 / views
     clean = tomography_scenes.lengths(shape, angles, bins, rays=8) * random.uniform(0.01, 0.05)
     noisy = random.normal(clean, _log_uniform(random, 0.005, 0.04) * clean.max())
-    return Case(kind, {"data.array": noisy, "scan.angles": angles}, shape.area)
+    return Case(kind, {"data.array": noisy, "scan.angles": angles}, shape.area, shape)
 
 
 def _round(t):
@@ -132,4 +133,5 @@ def radiograph(seed):
     beam = 1 - random.uniform(0, 0.05) * ((2 * x / size - 0.3) ** 2 + (2 * z / size) ** 2)
     passed = ndimage.gaussian_filter(np.exp(-mu * (whole - hollow)), random.uniform(0, 1.5) * _RAYS)
     mean = (beam * passed).reshape(size, _RAYS, size, _RAYS).mean((1, 3))
-    return Case(kind, {"data.array": random.poisson(_log_uniform(random, 500, 3e4) * mean)}, mass)
+    counts = random.poisson(_log_uniform(random, 500, 3e4) * mean)
+    return Case(kind, {"data.array": counts}, mass, None)

@@ -21,15 +21,15 @@ POSITIONS = {
     "data": (0, 0), "frames": (168, 0), "spots": (336, 0), "symmetry": (504, 130),
     "beam": (504, 360), "start": (722, 400), "axis": (722, 130), "outline": (907, 330),
     "polygon": (1075, 330), "density": (1075, 520), "solid": (1294, 130), "veil": (907, 650),
-    "add": (1495, 130), "profile": (1495, 270), "attenuate": (1663, 130), "blur": (1831, 130),
-    "scatter": (1999, 130), "noise": (1999, 360), "likelihood": (2184, 0), "prior": (2184, 380),
-    "density_prior": (2184, 520), "sum": (2352, 380), "optimizer": (2520, 380),
-    "section": (1495, 700), "area": (1663, 690), "volume": (1663, 790), "map": (1294, 700),
-    "mass": (1663, 590), "uncertainty": (2720, 520),
+    "partial": (1495, 130), "add": (1663, 130), "profile": (1663, 270), "attenuate": (1831, 130),
+    "blur": (1999, 130), "scatter": (2167, 130), "noise": (2167, 360), "likelihood": (2352, 0),
+    "prior": (2352, 380), "density_prior": (2352, 520), "sum": (2520, 380),
+    "optimizer": (2688, 380), "uncertainty": (2888, 520), "section": (1495, 700),
+    "mass": (1663, 570), "area": (1663, 690), "volume": (1663, 790), "map": (1294, 700),
     "truth": (0, 560), "truth_polygon": (168, 560), "truth_grid": (0, 700),
     "truth_axis": (168, 680), "truth_density": (168, 890), "truth_path": (370, 790),
-    "truth_passed": (538, 900), "truth_blur": (706, 900), "truth_counts": (874, 900),
-    "truth_scatter": (1042, 900), "simulate": (1210, 900),
+    "truth_depth": (538, 900), "truth_passed": (706, 900), "truth_blur": (874, 900),
+    "truth_counts": (1042, 900), "truth_scatter": (1210, 900), "simulate": (1378, 900),
 }  # fmt: skip
 
 
@@ -38,7 +38,11 @@ def _simulated() -> Node:
     axis = n.Axis(n.PixelGrid(160, 192, name="truth_grid"), tilt=1.5, x=3.3, y=0, name="truth_axis")
     field = n.RadialProfile(15, [0.7, 0.78, 0.95, 1.0], name="truth_density")
     path = n.SolidAbel(axis, None, truth, field, 0.015, name="truth_path")
-    passed = n.Blur(n.Attenuate(path, name="truth_passed"), sigma=1, name="truth_blur")
+    passed = n.Blur(
+        n.Attenuate(n.PartialVolume(path, name="truth_depth"), name="truth_passed"),
+        sigma=1,
+        name="truth_blur",
+    )
     counts = n.Rescale(passed, 20_000, name="truth_counts")
     return n.Simulate(n.Scatter(counts, sigmas=[20], shares=[0.08], name="truth_scatter"), 0, 1, 1)
 
@@ -50,7 +54,7 @@ def outputs() -> list[Node]:
     axis, outline = n.Axis(start=symmetry, name="axis"), n.Spline(start, name="outline")
     polygons, density = n.ToPolygon(outline), n.DensityField(start, name="density")
     veil = n.Veil(symmetry, beam, start)
-    path = n.Add([n.SolidAbel(axis, beam, polygons, density), veil])
+    path = n.Add([n.PartialVolume(n.SolidAbel(axis, beam, polygons, density)), veil])
     seen = n.Scatter(n.Blur(n.Attenuate(path, n.BeamProfile(data))), start=veil)
     likelihood = n.GaussianLikelihood(seen, data, n.Noise(data))
     priors = n.KinkyPrior(outline), n.TotalVariationPrior(density, name="density_prior")

@@ -24,6 +24,8 @@ class Estimate:
     """The ends of the 95% interval."""
     widening: float = 1.0
     """The factor that the residual has put on `sd`."""
+    repeatability: float | None = None
+    """What white noise alone would scatter it by. Repeated measurements share the rest of `sd`."""
     draws: Array | None = None
     """If it was sampled, a row for each chain."""
 

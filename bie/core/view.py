@@ -91,7 +91,7 @@ class Axis(Value, Exhibit):
         grid = self.image.grid
         return {
             "x": Quantity(self.data[0], grid.unit),
-            "column": float(grid.to_pixels(self.data[:2])[0] - 0.5),
+            "column": float((grid.whole or grid).to_pixels(self.data[:2])[0] - 0.5),
             "tilt": Quantity(self.data[2], "°"),
         }
 

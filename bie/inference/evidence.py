@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from bie.core.model import Values, Variable
+from bie.core.model import Ref, Values, Variable
 from bie.inference.chart import Chart
 from bie.inference.gauss_newton import inverse
 from bie.numerics.arrays import Array
 
 _PROBES = 47
+_RIGID = 100.0
 
 
 class Evidence:
@@ -61,5 +62,12 @@ class Evidence:
             if touched and prior.roughness:
                 # A section's left half only repeats the roughness of its right.
                 copies = 1 + (self.chart.point.posterior.is_projection and not prior.is_on_image)
-                better[ref] = float(copies * max(measured, 1.0) / prior.roughness)
+                best = float(copies * max(measured, 1.0) / prior.roughness)
+                better[ref] = min(best, self._rigid(ref)) if prior.is_on_image else best
         return better
+
+    def _rigid(self, ref: Ref) -> float:
+        """A weight that keeps an image flat. More would only drown the data in rounding."""
+        chart, own = self.chart, self.chart.diagonal([ref.node])
+        ratio = own.sum() / (chart.diagonal(chart.likelihoods)[own > 0].sum() or 1.0)
+        return float(chart.point.values[ref] * np.sqrt(_RIGID * np.count_nonzero(own) / ratio))

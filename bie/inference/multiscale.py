@@ -30,6 +30,8 @@ _BY_CHI2 = attrgetter("chi2")
 _MOST_NOTCHES = 4
 _CHI2_OF_A_NOTCH = 25.0
 """What its six numbers, placed wherever the noise suits them best, could gain by chance."""
+_COSTLY = 200_000
+"""Pixels."""
 _ROUNDS = 10
 _OPENING_ROUNDS = 4
 """After these, waiting variables are freed, and no more corners are added, so that rounds end."""
@@ -106,7 +108,12 @@ class _Search:
     def _is_hasty(self) -> bool:
         """Where the model is wrong, costly last steps would only trade one error for another."""
         comparisons = self.point.evaluation.cost.comparisons
-        return self.posterior.has_density and any(own.misfit > 2 for own in comparisons)
+        is_costly = (
+            self.posterior.has_density
+            and sum(own.data.data.size * self.point.scale.binning**2 for own in comparisons)
+            > _COSTLY
+        )
+        return is_costly and any(own.misfit > 2 for own in comparisons)
 
     def _try_again(self, scales: Sequence[Scale]) -> Iterator[Step]:
         first = self.point

@@ -27,7 +27,7 @@ from bie.nodes.priors import (
     LengthPrior,
 )
 from bie.nodes.projections import ProjectImage, ProjectOutlines
-from bie.nodes.radiography import Attenuate, BeamProfile, Collimator, Detector
+from bie.nodes.radiography import Attenuate, BeamProfile, Collimator, Detector, PartialVolume
 from bie.nodes.readings import DetectorBlur, ScanResponse
 from bie.nodes.reconstructions import (
     BackProjection,
@@ -117,6 +117,7 @@ __all__ = [
     "Optimizer",
     "OutlineSearch",
     "Parameter",
+    "PartialVolume",
     "Perimeter",
     "PixelGrid",
     "PixelImage",

@@ -7,12 +7,13 @@ from bie.core.curves import Polygons
 from bie.core.errors import BieError
 from bie.core.fields import Count, Input, Number, Param
 from bie.core.image import Image
-from bie.core.linear import Linearized, column, diagonal, identity, once
+from bie.core.linear import Linearized, column, diagonal, identity, matrix, once
 from bie.core.node import Node
 from bie.nodes.density import smooth_field
 from bie.nodes.imaging import drawn
 from bie.numerics import field, pixels, section
 from bie.numerics.arrays import Array
+from bie.numerics.partial import Variances
 
 
 def open_beam(like: Image, size: int) -> Numbers:
@@ -69,6 +70,26 @@ class Collimator(Node, id="radiography.collimator"):
             leak=column(lambda: flux.data * (1 - opening)),
             **slopes,
         )
+
+
+class PartialVolume(Node, id="radiography.partial"):
+    """The optical depth that passes as much as a pixel does whose depth varies within it.
+
+    A detector averages intensities, not depths, so an edge's pixel is brighter than its mean depth
+    suggests. It gives depth − log cosh(s), with the spread s judged from the neighbouring pixels.
+    """
+
+    depth = Input(Image, doc="Attenuation integrated along each ray, averaged over each pixel.")
+    output = Image
+
+    @staticmethod
+    def evaluate(depth: Image) -> Linearized[Image]:
+        within, less = Variances(depth.data), depth.data.copy()
+        spread = np.sqrt(within.values + 1e-300)
+        less.ravel()[within.pixels] -= np.logaddexp(spread, -spread) - np.log(2)
+        slopes = identity.plus(matrix(lambda: within.jacobian(-np.tanh(spread) / (2 * spread))))
+        slopes.sketch = identity
+        return Linearized(depth.like(less), depth=slopes)
 
 
 class Attenuate(Node, id="radiography.attenuate"):

@@ -103,6 +103,9 @@ def _described(found: Uncertainty) -> dict[str, Any]:
         "undetermined": list(found.undetermined),
         "likelihoods": {name: asdict(own) for name, own in found.criticisms.items()},
         "widening": {label: found.estimates[label].widening for label in found.correlated},
+        "repeatability": {
+            label: own.repeatability for label, own in found.estimates.items() if own.repeatability
+        },
         "correlations": {
             label: dict(zip(found.correlated, row, strict=True)) for label, row in rows
         },

@@ -9,6 +9,7 @@ from matplotlib import colormaps
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter
+from matplotlib.transforms import offset_copy
 
 from bie.core.display import Panel, Picture, Plot, as_one_line, as_quadrilaterals
 from bie.core.scan import ViewGrid
@@ -34,7 +35,8 @@ def png(panels: Sequence[Panel]) -> bytes:
     )
     for index, panel in enumerate(panels):
         axes = figure.add_subplot(cells[index])
-        axes.set_title(panel.title, parse_math=False)
+        axes.set_title(panel.title, parse_math=False, y=1)
+        _spare_layout(axes)
         if isinstance(panel, Picture):
             _draw_picture(figure, axes, panel)
         else:
@@ -42,6 +44,12 @@ def png(panels: Sequence[Panel]) -> bytes:
     content = io.BytesIO()
     figure.savefig(content, format="png", pil_kwargs={"compress_level": 1})
     return content.getvalue()
+
+
+def _spare_layout(axes: Any) -> None:
+    """Fewer ticks and a fixed label, since measuring text takes most of the time."""
+    axes.locator_params(nbins=5)
+    axes.xaxis.set_label_coords(0.5, 0, offset_copy(axes.transAxes, axes.figure, 0, -22, "points"))
 
 
 def _draw_picture(figure: Figure, axes: Any, picture: Picture) -> None:
@@ -57,7 +65,10 @@ def _draw_picture(figure: Figure, axes: Any, picture: Picture) -> None:
             extent=image.grid.bounds,
             interpolation_stage="data",
         )
-        figure.colorbar(drawn, cax=axes.inset_axes([1.03, 0, 0.04, 1]))
+        scale = figure.colorbar(drawn, cax=axes.inset_axes([1.03, 0, 0.04, 1])).ax
+        scale.set_title("", y=1)
+        scale.yaxis.set_label_coords(0, 0)
+        _spare_layout(scale)
         unit = f" ({image.grid.unit})" * bool(image.grid.unit)
         axes.set_xlabel(f"x{unit}", parse_math=False)
         axes.set_ylabel(f"y{unit}", parse_math=False)

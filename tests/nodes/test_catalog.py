@@ -35,7 +35,7 @@ def radiography(image, polygons, levels):
     return [
         n.Detector(seen, flux, levels, 0.3, 0.2, saturation=6),
         n.Detector(n.Bin(n.Margin(n.FlatField(image), 0)), dark=n.Bin(levels)),
-        n.Attenuate(n.SolidAbel(axis, polygons=polygons)),
+        n.Attenuate(n.PartialVolume(n.SolidAbel(axis, polygons=polygons))),
         n.Abel(axis, beam, n.RadialProfile(1.3, [3, 2, 2.5, 1])),
         n.Inversion(
             n.GaussianLikelihood(projected, n.Halves(image, axis), n.Noise(image)), vary=free

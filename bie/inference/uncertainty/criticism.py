@@ -1,6 +1,8 @@
 """Holds error bars against the residual, and widens those that it does not bear out."""
 
 from collections.abc import Mapping
+from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +14,12 @@ from bie.numerics.residuals import neighbour_correlations, variance_picked_up
 
 _BEYOND_CHANCE = 3.0
 """In standard deviations."""
+
+
+class Spread(NamedTuple):
+    sd: float
+    widening: float
+    repeatability: float
 
 
 class Critic:
@@ -33,15 +41,15 @@ class Critic:
         found = chi2 if is_plain or not study.is_given(name, "noise") else 1.0
         return max(found, own.misfit if study.is_given(name, "misfit") else 1e-12)
 
-    def widening(self, response: Array, variance: float) -> float:
-        """The factor on a quantity's standard deviation, given its response to a unit force.
+    def judged(self, response: Array, variance: float) -> Spread:
+        """A quantity's standard deviation, given its response to a unit force.
 
         The response shows which pixels decide the quantity. Their part of its variance is replaced
         by what they would pick up from noise like the residual around them.
         """
         if not variance > 0:
-            return 1.0
-        tangents, from_data, widened = self._around.tangents(response[None]), 0.0, 0.0
+            return Spread(0.0, 1.0, 0.0)
+        tangents, from_data, widened, white = self._around.tangents(response[None]), 0.0, 0.0, 0.0
         for name, own in self.comparisons.items():
             pattern = self._around.point.evaluation.rooted(name, tangents)
             if pattern is None or not (part := float(np.sum(pattern**2))):
@@ -51,7 +59,9 @@ class Critic:
             level = found if found > noise * (1 + _BEYOND_CHANCE * by_chance) else noise
             self._excesses[name] = max(self._excesses[name], float(np.sqrt(level / noise)))
             from_data, widened = from_data + part, widened + part * level / own.misfit
-        return float(np.sqrt((max(variance - from_data, 0) + widened) / max(variance, from_data)))
+            white += part * noise / own.misfit
+        sd = sqrt(max(variance - from_data, 0) + widened)
+        return Spread(sd, sd / sqrt(variance), sqrt(white))
 
     def criticisms(self) -> Mapping[str, Criticism]:
         return {

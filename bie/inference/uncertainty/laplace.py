@@ -17,7 +17,7 @@ from bie.core.study import Study
 from bie.core.uncertainty import Estimate, Uncertainty
 from bie.core.values import SIGMAS_OF_95, flatten
 from bie.inference.uncertainty import spreads
-from bie.inference.uncertainty.criticism import Critic
+from bie.inference.uncertainty.criticism import Critic, Spread
 from bie.inference.uncertainty.gaussian import Gaussian
 from bie.inference.uncertainty.marginal import digest, log_evidence
 from bie.inference.uncertainty.processes import neighbourhood_of
@@ -71,15 +71,13 @@ class Laplace:
         value = self.around.point.values[ref]
         return not isinstance(value, ControlPoints | Image) and value.data.size <= _MOST_LISTED
 
-    def forced(self, label: str, gradient: Array) -> tuple[float, float]:
-        """A standard deviation, and the widening that is in it."""
+    def forced(self, label: str, gradient: Array) -> Spread:
         response = self.gaussian.response(gradient)
         self.gradients[label], self.responses[label] = gradient, response
         variance = float(gradient @ response)
         if self._vague_share(response, variance) > 0.5:
-            return inf, 1.0
-        widening = self.critic.widening(response, variance)
-        return sqrt(max(variance, 0)) * widening, widening
+            return Spread(inf, 1.0, inf)
+        return self.critic.judged(response, variance)
 
     def _vague_share(self, response: Array, variance: float) -> float:
         return float(response**2 @ self.around.unfounded) / (variance or inf)
@@ -91,9 +89,16 @@ class Laplace:
 
     def _measure(self, name: str) -> Estimate:
         value = float(self.study.read(name, self.around.point.values).output)
-        sd, widening = self.forced(name, self.gradient(name))
+        sd, widening, repeatability = self.forced(name, self.gradient(name))
         sd = float(np.hypot(sd, self._bend(name, value, widening))) if sd < inf else sd
-        return Estimate(value, sd, value - SIGMAS_OF_95 * sd, value + SIGMAS_OF_95 * sd, widening)
+        return Estimate(
+            value,
+            sd,
+            value - SIGMAS_OF_95 * sd,
+            value + SIGMAS_OF_95 * sd,
+            widening,
+            repeatability if sd < inf else None,
+        )
 
     def _bend(self, name: str, value: float, widening: float) -> float:
         """The RMS error that the gradient misses. It is all of it for the roundness of a circle."""
@@ -112,7 +117,7 @@ class Laplace:
         """It may be stepped in its square, so its interval is carried over end by end."""
         unit = np.zeros(self.around.size)
         unit[self.around.spans[ref]] = 1
-        (sd, widening), value = self.forced(str(ref), unit), self.around.point.values[ref]
+        (sd, widening, _), value = self.forced(str(ref), unit), self.around.point.values[ref]
         if sd == inf:
             return Estimate(value, inf, -inf, inf)
         below, above, low, high = (
@@ -142,7 +147,7 @@ class Laplace:
             force = np.zeros(self.around.size)
             force[spans[ref]] = np.random.default_rng(0).choice([-1, 1], len(force[spans[ref]]))
             response = self.gaussian.response(force, is_exact=False)
-            self._widenings[ref] = self.critic.widening(response, float(force @ response))
+            self._widenings[ref] = self.critic.judged(response, float(force @ response)).widening
         return self._widenings[ref]
 
     @cached_property

@@ -21,7 +21,7 @@ from bie.numerics.arrays import Array, Mask, Matrix
 _LEAST_TURN = 0.35
 """In radians. A point that turns its outline by less would slide along it and change nothing."""
 _VAGUE = 1e-11
-"""The precision of a number with no prior, as a share of how firmly the cost holds it alone."""
+"""The precision of a number with no prior, as a share of how firmly the data hold it alone."""
 
 
 class Neighbourhood:
@@ -79,16 +79,14 @@ class Neighbourhood:
 
     @cached_property
     def vague(self) -> Array:
-        firmness, parts = self.chart.diagonal(list(self.chart.curvatures)), []
+        firmness, parts = self.chart.stiffness, []
         for ref, axes in self.axes.items():
             own = firmness[self.chart.spans[ref]]
             if isinstance(axes, PointAxes):
                 # An outline stays near the frame, and a corner does not slide past its neighbours.
                 parts.append(np.where(axes.slides, _gaps(axes), self.frame(axes)) ** -2.0)
             else:
-                parts.append(
-                    _VAGUE * np.where(own > 0, own, np.maximum(np.abs(axes.at), 1) ** -2.0)
-                )
+                parts.append(_VAGUE * own)
         return np.asarray(np.concatenate(parts)[self._mask])
 
     @cached_property

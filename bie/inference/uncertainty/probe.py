@@ -85,7 +85,7 @@ class Probe:
 
     def expected(self, gauge: Gauge) -> tuple[float, float]:
         """Laplace's standard deviation before any widening, and the widening."""
-        sd, widening = self.laplace.forced("", gauge(np.zeros(self.around.size))[1])
+        sd, widening, _ = self.laplace.forced("", gauge(np.zeros(self.around.size))[1])
         if not 0 < sd < inf:
             raise BieError("Nothing holds it." if sd else "It does not move with the fit.")
         return sd / widening, widening
