@@ -170,6 +170,8 @@ class Fit:
     stop_reason: str
     history: tuple[Step, ...] = ()
     seconds: float = 0.0
+    rivals: tuple[Values, ...] = ()
+    """Plainly different answers that fit about as well, each as what it changes."""
 
     def __str__(self) -> str:
         return "converged" if self.converged else "not converged"

@@ -67,7 +67,7 @@ class Criticism:
     correlation: tuple[float, float]
     """Between neighbours along a row, and down a column."""
     excess: float
-    """The largest factor that misfit or correlation has put on an error bar, beyond `noise`."""
+    """The largest factor that misfit or correlation has put on the noise in an error bar."""
 
 
 @dataclass(frozen=True, eq=False)

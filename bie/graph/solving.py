@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Generator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import cast
 
@@ -68,11 +69,21 @@ def solve(
             last = replace(list(fits.values())[-1].last, evaluations=0)
             fits[name] = Fit(last, False, error.reason if error.node == name else str(error))
         if not is_analysis:
-            scheduler = with_fitted(scheduler, fits[name].last.values)
+            before, scheduler = scheduler, with_fitted(scheduler, fits[name].last.values)
+            if scheduler is before:
+                fits[name] = _with_earlier_doubts(scheduler, name, fits[name])
         _store(scheduler, fits)
         if stopped:
             break
     return Solution(scheduler.keeping(fits), fits)
+
+
+def _with_earlier_doubts(scheduler: Scheduler, name: str, fit: Fit) -> Fit:
+    """A solver that found nothing to do has not looked for rivals again."""
+    with suppress(NodeError):
+        if (earlier := scheduler.value(name)).rivals and fit.converged:
+            return replace(fit, rivals=earlier.rivals, stop_reason=earlier.stop_reason)
+    return fit
 
 
 def study_of(scheduler: Scheduler, solver: str) -> GraphStudy:

@@ -1,5 +1,6 @@
 """The coordinates in which each kind of variable is stepped."""
 
+from functools import cached_property
 from math import sqrt
 from typing import Any
 
@@ -12,6 +13,8 @@ from bie.core.values import flatten, unflatten
 from bie.inference import symmetric
 from bie.inference.posterior import Point
 from bie.numerics.arrays import Array, Mask, Matrix
+
+_NUDGE = 1e-6
 
 
 class Axes:
@@ -43,9 +46,13 @@ class Axes:
         new = np.clip(self.at + step, self.lower, self.upper)
         return unflatten(self.value, new), new - self.at
 
+    @cached_property
+    def columns(self) -> Matrix:
+        return self.rows.T
+
     def displaced(self, step: Array) -> Any:
         """The value after all of `step`, with nothing to hold it back."""
-        return unflatten(self.value, flatten(self.value) + self.rows.T @ step)
+        return unflatten(self.value, flatten(self.value) + self.columns @ step)
 
     def pulled(self, gradient: Array, value: Any) -> Array:
         """A gradient by the variable where it has `value`, in these coordinates."""
@@ -65,7 +72,7 @@ class WidthAxis(Axes):
         scale = point.posterior.magnification if variable.role == "blur" else is_length
         least = 0.01 * scale * point.posterior.pixel if is_length else 0.1 * self.value
         self.lower = min(max(self.lower, least), self.upper)
-        self._greatest = self.upper
+        self._greatest = min(self.upper, 10 * max(self.value, point.resolution * scale, self.lower))
         self.upper = min(self.upper, max(2 * self.value, point.resolution * scale, self.lower))
         self.rows = np.array([[0.5 / max(self.value, self.lower)]])
 
@@ -117,6 +124,12 @@ class PointAxes(Axes):
         shift *= layout.per_point(self.reach / np.maximum(furthest, self.reach))[:, None]
         new = self.value.stepped(shift)
         return new, self._own @ (new.data - self.value.data).ravel()
+
+    def displaced(self, step: Array) -> Any:
+        points, shift = self.value.data, (self.columns @ step).reshape(-1, 2)
+        if keep := self.value.constraint:  # or a long step against it would bend the outline
+            shift = (keep(points + _NUDGE * shift) - keep(points)) / _NUDGE
+        return self.value.like(points + shift)
 
     def limits(self) -> tuple[Array, Array]:
         return np.full(len(self.points), -np.inf), np.full(len(self.points), np.inf)

@@ -10,7 +10,7 @@ from bie.core.contours import Contours
 from bie.core.controls import ControlPoints
 from bie.core.cost import Cost
 from bie.core.errors import BieError
-from bie.core.model import FULL_SCALE, Fit, Model, Scale, Step, Variable
+from bie.core.model import FULL_SCALE, Fit, Model, Scale, Step, Values, Variable
 from bie.inference import gauss_newton
 from bie.inference.posterior import Posterior
 from bie.inference.scan_fit import Trial
@@ -46,12 +46,13 @@ def reconstruct(model: Model, effort: float) -> Generator[Step, None, Fit]:
         yield from job.search()
     if not job.is_settled(job.free):
         yield from job.finish()
-    return Fit(job.point.step(), *job.verdict())
+    return Fit(job.point.step(), *job.verdict(), rivals=job.rivals)
 
 
 class _Reconstruction:
     def __init__(self, model: Model, effort: float) -> None:
         self.variables, self.doubt = model.variables, ""
+        self.rivals: tuple[Values, ...] = ()
         shapes = [v for v in self.variables if isinstance(v.start, ControlPoints)]
         is_polygon = len(shapes) == 1 and type(shapes[0].start) in (ControlPoints, Contours)
         if not is_polygon or shapes[0].start.constraint or shapes[0].start.locked:
@@ -91,6 +92,7 @@ class _Reconstruction:
         search = Search(Problem(self.scan, measured, self.weight, self.roundness), effort)
         yield from self._steps(search, search.run(given))
         self.doubt, self.has_searched = search.doubt(), True
+        self.rivals = tuple({self.shape.ref: own} for own in search.rivals())
         self.point = self.point.changed({self.shape.ref: search.best.contours})
 
     def _steps(self, search: Search, trials: Iterator[Trial]) -> Iterator[Step]:

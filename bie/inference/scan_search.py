@@ -120,10 +120,16 @@ class Search:
 
     def _differences(self, margin: float) -> list[float]:
         """Between the best shape and each within a margin of its cost, as a share of its area."""
+        return [apart for apart, _ in self._within(margin)]
+
+    def _within(self, margin: float) -> list[tuple[float, Contours]]:
         best, *others = sorted(self._finished, key=_COST)
-        rivals = [own for own in others if own.cost < best.cost + margin]
-        ours, *theirs = (self._pixels.filled(own.contours) for own in (best, *rivals))
-        return [float(np.abs(own - ours).sum() / ours.sum()) for own in theirs]
+        shapes = [own.contours for own in others if own.cost < best.cost + margin]
+        ours, filled = self._pixels.filled(best.contours), self._pixels.filled
+        return [(float(np.abs(filled(own) - ours).sum() / ours.sum()), own) for own in shapes]
+
+    def rivals(self) -> list[Contours]:
+        return [own for apart, own in self._within(_WORTHWHILE) if apart > _DIFFERENT]
 
     def _is_confirmed(self) -> bool:
         """More effort than usual is spent in any case."""

@@ -14,6 +14,7 @@ from bie.core.node import Analysis, Node
 from bie.core.study import Study
 from bie.core.uncertainty import Samples, Uncertainty
 from bie.inference.uncertainty import laplace, mcmc, probe, refits, weights
+from bie.inference.uncertainty.rivals import with_rivals
 
 
 def _seed() -> Count:
@@ -54,7 +55,8 @@ class Laplace(Ranging, id="uncertainty.laplace", symbol="±"):
         model: Study, lower: float | None, upper: float | None
     ) -> Generator[Step, None, Uncertainty]:
         between = _limits(model, lower, upper)
-        return replace((yield from laplace.Laplace(model).uncertainty()), between=between)
+        found = yield from laplace.Laplace(model).uncertainty()
+        return replace(with_rivals(found, model), between=between)
 
 
 class MCMC(Ranging, id="uncertainty.mcmc", title="MCMC"):
@@ -76,7 +78,8 @@ class MCMC(Ranging, id="uncertainty.mcmc", title="MCMC"):
         model: Study, lower: float | None, upper: float | None, **settings: int
     ) -> Generator[Step, None, Samples]:
         between = _limits(model, lower, upper)
-        return replace((yield from mcmc.sample(model, **settings)), between=between)
+        found = yield from mcmc.sample(model, **settings)
+        return replace(with_rivals(found, model), between=between)
 
 
 class Probe(Asking, id="uncertainty.probe"):
@@ -87,7 +90,7 @@ class Probe(Asking, id="uncertainty.probe"):
 
     x = Number(unit="length", doc="With y: pull on the outline near this point, along its normal.")
     y = Number(unit="length", doc="Else it pulls on the quantity.")
-    force = Number(1.0, min=0.01, max=30, doc="How many standard deviations to pull, each way.")
+    force = Number(1.0, min=0.01, max=5, doc="How many standard deviations to pull, each way.")
     output = probe.Probed
 
     @staticmethod

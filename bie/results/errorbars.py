@@ -39,7 +39,7 @@ def panels(scheduler: Scheduler, found: Uncertainty, is_brief: bool = False) -> 
     names = (found.names.get(scheduler.key(n), "") for n in findings.outline_nodes(scheduler.graph))
     own = [band for name in names for band in found.bands.get(name, ())]
     shown: list[Panel] = [Picture(f"sd of {name}", image) for name, image in found.images.items()]
-    shown += [_along(own)] if own else []
+    shown += [_along(own, found.method)] if own else []
     labels = [
         label
         for label in dict.fromkeys([found.asked, *found.correlated])
@@ -52,14 +52,14 @@ def panels(scheduler: Scheduler, found: Uncertainty, is_brief: bool = False) -> 
     ]
 
 
-def _along(outlines: Sequence[Band]) -> Plot:
+def _along(outlines: Sequence[Band], method: str) -> Plot:
     lines = []
     for number, band in enumerate(outlines):
         distances = np.r_[0, np.cumsum(np.hypot(*np.diff(band.points, axis=0).T))]
         label = f"outline {number}" * (1 < len(outlines) <= _MOST_OUTLINES)
         lines.append(Line(label, distances, band.sd))
     floor = Line("", np.zeros(2), np.zeros(2), "faint")
-    return Plot("sd across the outline", "distance along it", [*lines, floor])
+    return Plot(f"sd across the outline, by {method}", "distance along it", [*lines, floor])
 
 
 def _distribution(found: Uncertainty, label: str) -> Plot:
@@ -73,7 +73,7 @@ def _distribution(found: Uncertainty, label: str) -> Plot:
         density = histogram("", own.draws.ravel())
     heights = np.tile([0, density.y.max(), np.nan], 2)
     ends = Line("95%", np.repeat([own.low, own.high], 3), heights, "dashed")
-    return Plot(f"Probability density of {label}", label, [density, ends])
+    return Plot(f"Probability of {label}, by {found.method}", label, [density, ends])
 
 
 def _correlations(found: Uncertainty, label: str) -> Plot:

@@ -79,7 +79,7 @@ def _draw_picture(figure: Figure, axes: Any, picture: Picture) -> None:
             axes.set_ylabel("view")
         axes.autoscale(False)
     corners = list(as_quadrilaterals(picture.bands))
-    axes.add_collection(PolyCollection(corners, color=_OUTLINE, alpha=0.4, lw=0, antialiased=False))
+    axes.add_collection(PolyCollection(corners, color="#ffc48a", lw=0.3))
     axes.plot(*as_one_line(picture.samples).T, color="#17becf", linewidth=0.4, alpha=0.7)
     axes.plot(*picture.path.T, color=_OUTLINE, linewidth=0.7 if corners else 1.2)
     axes.set_aspect("equal")

@@ -30,16 +30,21 @@ class Critic:
         left = max(1 - around.freedoms / count, 0.1) if count else 1.0
         self._residuals = {n: _residual(own) / np.sqrt(left) for n, own in self.comparisons.items()}
         self._chi2 = {n: own.chi2 / (left * own.count) for n, own in self.comparisons.items()}
-        self.noises = {name: self._noise(name, left) for name in self.comparisons}
-        """The variance of each likelihood's noise, over what it supposes before any misfit."""
-        self._excesses = dict.fromkeys(self.comparisons, 1.0)
+        self.assumed = {name: self._assumed(name) for name in self.comparisons}
+        """The variance of each likelihood's noise, over what its σ says."""
+        self._noises = {name: self._noise(name, left) for name in self.comparisons}
+        self._worst = dict(self._noises)
+
+    def _assumed(self, name: str) -> float:
+        """As the user gave it, or else as the evidence chooses."""
+        study = self._around.study
+        least = self.comparisons[name].misfit if study.is_given(name, "misfit") else 1e-12
+        return max(1.0 if study.is_given(name, "noise") else self._chi2[name], least)
 
     def _noise(self, name: str, left: float) -> float:
-        """The evidence's choice. But a level that the user gave stands unless it is plainly low."""
-        own, chi2, study = self.comparisons[name], self._chi2[name], self._around.study
-        is_plain = chi2 > 1 + _BEYOND_CHANCE * np.sqrt(2 / (left * own.count))
-        found = chi2 if is_plain or not study.is_given(name, "noise") else 1.0
-        return max(found, own.misfit if study.is_given(name, "misfit") else 1e-12)
+        """What is assumed stands unless it is plainly too low."""
+        by_chance = sqrt(2 / (left * self.comparisons[name].count))
+        return _if_plain(self._chi2[name], self.assumed[name], by_chance)
 
     def judged(self, response: Array, variance: float) -> Spread:
         """A quantity's standard deviation, given its response to a unit force.
@@ -54,10 +59,10 @@ class Critic:
             pattern = self._around.point.evaluation.rooted(name, tangents)
             if pattern is None or not (part := float(np.sum(pattern**2))):
                 continue
-            residual, noise = self._residuals[name], self.noises[name]
+            residual, noise = self._residuals[name], self._noises[name]
             found, by_chance = variance_picked_up(pattern.reshape(residual.shape), residual)
-            level = found if found > noise * (1 + _BEYOND_CHANCE * by_chance) else noise
-            self._excesses[name] = max(self._excesses[name], float(np.sqrt(level / noise)))
+            level = _if_plain(found, noise, by_chance)
+            self._worst[name] = max(self._worst[name], level)
             from_data, widened = from_data + part, widened + part * level / own.misfit
             white += part * noise / own.misfit
         sd = sqrt(max(variance - from_data, 0) + widened)
@@ -67,12 +72,16 @@ class Critic:
         return {
             name: Criticism(
                 self._chi2[name],
-                float(np.sqrt(self.noises[name])),
+                sqrt(self._noises[name]),
                 neighbour_correlations(self._residuals[name]),
-                self._excesses[name],
+                sqrt(self._worst[name] / self.assumed[name]),
             )
             for name in self.comparisons
         }
+
+
+def _if_plain(found: float, expected: float, by_chance: float) -> float:
+    return found if found > expected * (1 + _BEYOND_CHANCE * by_chance) else expected
 
 
 def _residual(comparison: Comparison) -> Array:

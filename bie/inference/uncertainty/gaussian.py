@@ -1,9 +1,10 @@
 """The Gaussian that stands for a posterior near its peak."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy import linalg
+from scipy.linalg import lapack
 from scipy.sparse.linalg import LinearOperator, cg
 
 from bie.core.errors import BieError
@@ -21,9 +22,9 @@ _COSTLY = 500_000
 class Gaussian:
     """Its covariance is about R Rᵀ, where R whitens the approximate curvature, or its diagonal."""
 
-    def __init__(self, around: Neighbourhood) -> None:
+    def __init__(self, around: Neighbourhood, typical: Sequence[Array] = ()) -> None:
         self.around, self.size = around, around.size
-        curvature = around.approximate(_LARGEST_FACTORED)
+        curvature = around.approximate(_LARGEST_FACTORED, typical)
         if not np.isfinite(curvature).all():
             raise BieError("The cost has no finite curvature at the fit.")
         self.is_factored = curvature.ndim == 2
@@ -34,17 +35,21 @@ class Gaussian:
 
     def coloured(self, white: Array) -> Array:
         """R applied to a vector, or to each row."""
-        return np.asarray(self._scale * self._divided(white, "T"))
+        return np.asarray(self._scale * self._divided(white, True))
+
+    def uncoloured(self, step: Array) -> Array:
+        """The inverse of that, for one step."""
+        scaled = step / self._scale
+        return np.asarray(scaled @ self._factor if self.is_factored else scaled)
 
     def whitened(self, gradient: Array) -> Array:
         """Rᵀ likewise."""
-        return self._divided(self._scale * gradient, "N")
+        return self._divided(self._scale * gradient, False)
 
-    def _divided(self, rows: Array, transposed: str) -> Array:
-        if not self.is_factored:
+    def _divided(self, rows: Array, transposed: bool) -> Array:
+        if not (self.is_factored and rows.size):
             return rows
-        solved = linalg.solve_triangular(self._factor, rows.T, transposed, True, check_finite=False)
-        return np.asarray(solved.T)
+        return np.asarray(lapack.dtrtrs(self._factor, rows.T, True, transposed)[0].T)
 
     def response(self, force: Array, is_exact: bool = True) -> Array:
         """The covariance times a gradient: how far that force would move the fit."""

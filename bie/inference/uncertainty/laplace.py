@@ -1,6 +1,6 @@
 """Error bars from the curvature of the cost at the fit."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from math import inf, sqrt
@@ -14,7 +14,7 @@ from bie.core.errors import BieError
 from bie.core.image import Image
 from bie.core.model import Ref, Step
 from bie.core.study import Study
-from bie.core.uncertainty import Estimate, Uncertainty
+from bie.core.uncertainty import Band, Estimate, Uncertainty
 from bie.core.values import SIGMAS_OF_95, flatten
 from bie.inference.uncertainty import spreads
 from bie.inference.uncertainty.criticism import Critic, Spread
@@ -29,6 +29,7 @@ _MOST_EXACT = 1500
 """The most coordinates whose covariance is worked out, and not sampled."""
 _DRAWS, _FEWEST_DRAWS, _PIXELS_DRAWN = 400, 24, 3e7
 _WORTH_SAYING = 1.15
+_ASTRAY = 0.25
 _PAIRS = 12
 """Of opposite draws, at which a measure's bend is felt."""
 
@@ -69,7 +70,7 @@ class Laplace:
 
     def _is_listed(self, ref: Ref) -> bool:
         value = self.around.point.values[ref]
-        return not isinstance(value, ControlPoints | Image) and value.data.size <= _MOST_LISTED
+        return not isinstance(value, ControlPoints | Image) and 0 < len(self.around.indices(ref)) <= _MOST_LISTED
 
     def forced(self, label: str, gradient: Array) -> Spread:
         response = self.gaussian.response(gradient)
@@ -133,11 +134,12 @@ class Laplace:
         sds = np.where(
             variances * self.around.unfounded[span] > 1e-3, inf, widening * variances**0.5
         )
-        values = flatten(self.around.point.values[ref])
+        indices = self.around.indices(ref)
+        values = flatten(self.around.point.values[ref])[indices]
         lower, upper = (values + own[span] for own in self.around.limits)
         ends = (np.clip(values + way * SIGMAS_OF_95 * sds, lower, upper) for way in (-1, 1))
         rows = np.column_stack([values, sds, *ends]).tolist()
-        return {f"{ref}.{k}": Estimate(a, b, c, d, widening) for k, (a, b, c, d) in enumerate(rows)}
+        return {f"{ref}.{k}": Estimate(a, b, c, d, widening) for k, (a, b, c, d) in zip(indices, rows, strict=True)}
 
     def widening(self, refs: Sequence[Ref]) -> float:
         """For what is typical of the largest of some variables: a random sum of its numbers."""
@@ -187,15 +189,13 @@ class Laplace:
             sd = spreads.root_sum_of_squares(self.around, name, self.steps(refs, most))
         return Image(self.widening(refs) * np.abs(sd).reshape(image.grid.shape), image.grid)
 
-    def undetermined(self) -> list[str]:
-        """The settings and measures that nothing holds."""
+    def undetermined(self, bands: Mapping[str, Sequence[Band]]) -> list[str]:
+        """The numbers that nothing holds, and the outlines that could be anywhere in the frame."""
         found = [label for label, own in self.estimates.items() if own.sd == inf]
-        for ref in self.around.refs:
-            if isinstance(self.around.point.values[ref], ControlPoints):
-                variances = np.sum(self.steps([ref]) ** 2, axis=0)
-                if count := np.count_nonzero(variances * self.around.unfounded > 0.1):
-                    found.append(f"{count} of {ref}")
-        return found
+        for ref, axes in self.around.axes.items():
+            if any(own.sd.max() > _ASTRAY * self.around.frame(axes) for own in bands.get(ref.node, ())):
+                found.append(f"parts of {ref.node}")
+        return list(dict.fromkeys(found))
 
     def uncertainty(self) -> Generator[Step, None, Uncertainty]:
         """With every estimate, band and image."""
@@ -209,7 +209,7 @@ class Laplace:
             images[name] = self.image(name)
         labels = [label for label in self.responses if 0 < self.estimates[label].sd < inf]
         covariance = [[self.gradients[a] @ self.responses[b] for a in labels] for b in labels]
-        total, occam = log_evidence(self.gaussian, self.critic.noises)
+        total, occam = log_evidence(self.gaussian, self.critic.assumed)
         found = Uncertainty(
             self.step(""),
             self.gaussian.is_accurate,
@@ -221,7 +221,7 @@ class Laplace:
             correlations=spreads.correlations(np.reshape(covariance, (len(labels),) * 2)),
             bands=bands,
             images=images,
-            undetermined=self.undetermined(),
+            undetermined=self.undetermined(bands),
             criticisms=self.critic.criticisms(),
             asked=study.asked,
             log_evidence=total,
@@ -241,14 +241,11 @@ def verdict(how: str, found: Uncertainty, study: Study) -> str:
         sentences.append("The fit had not converged, so they may mislead.")
     if found.excess > _WORTH_SAYING:
         sentences.append(
-            f"The residual is more than white noise, so they are widened up to {found.excess:.2g} "
-            "times."
+            "The residual is more than the noise explains, so they are widened, up to "
+            f"{found.excess:.1f} times."
         )
-    for name, own in found.criticisms.items():
-        if own.noise > _WORTH_SAYING:
-            sentences.append(
-                f"They allow for a residual {own.noise:.2g} times the noise that {name} expects."
-            )
+    if study.fit.rivals:
+        sentences.append("They take in the other shapes that fit as well.")
     if names := found.undetermined:
         more = f" and {len(names) - 4} more" * (len(names) > 4)
         sentences.append(f"The data do not determine {', '.join(names[:4])}{more}.")

@@ -28,17 +28,20 @@ def log_evidence(
     around, terms = gaussian.around, gaussian.around.point.evaluation.terms
     if not gaussian.is_factored or not around.chart.likelihoods:
         return None, None
-    priors = sparse.csr_array(
-        around.curvature(around.chart.priors) + sparse.diags_array(_ranges(around))
+    priors, ranges = sparse.csr_array(around.curvature(around.chart.priors)), _ranges(around)
+    is_held = priors.diagonal() > 0
+    faint, fainter = (
+        priors + sparse.diags_array(np.where(is_held, share, 1) * ranges) for share in (1e-4, 1e-5)
     )
-    fit, whole = 0.0, priors
+    # Only in what a prior leaves free do faint ranges matter, and there they are raised in full.
+    of_priors, fit, whole = 5 * _log_det(faint) - 4 * _log_det(fainter), 0.0, faint
     for name in around.chart.likelihoods:
         cost, (comparison,) = terms[name], terms[name].comparisons
         power = comparison.misfit / noises[name]
         fit -= power * cost.energy + cost.normaliser - comparison.count * log(power) / 2
         whole = whole + power * around.curvature([name])
     unlikeliness = sum(terms[name].energy for name in around.chart.priors)
-    occam = (_log_det(priors) - _log_det(whole)) / 2 - unlikeliness
+    occam = (of_priors - _log_det(whole)) / 2 - unlikeliness
     return fit + occam, occam
 
 

@@ -15,7 +15,8 @@ from bie.core.model import Step, Stopped
 from bie.core.study import Study
 from bie.core.uncertainty import Estimate, Samples, Uncertainty
 from bie.core.values import flatten
-from bie.inference.uncertainty import nuts, spreads
+from bie.inference.uncertainty import spreads
+from bie.inference.uncertainty.chains import Chains
 from bie.inference.uncertainty.laplace import Laplace, verdict
 from bie.numerics.arrays import Array
 
@@ -29,7 +30,6 @@ _AGREEMENT = 1.3
 def sample(
     study: Study, chains: int, draws: int, warm_up: int, depth: int, seed: int
 ) -> Generator[Step, None, Samples]:
-    """The chains take turns, so that a run which is stopped has as many draws from each."""
     laplace = Laplace(study)
     if (count := chains * draws * laplace.around.size) > _MOST_KEPT:
         raise BieError(f"{count:,} draws times unknowns is over the limit of {_MOST_KEPT:,}.")
@@ -37,33 +37,18 @@ def sample(
     if near.undetermined:
         names = ", ".join(near.undetermined[:4])
         raise BieError(f"Nothing determines {names}, so there is no posterior. Add a prior.")
-    target = nuts.Whitened(laplace.gaussian)
-    walkers = [
-        nuts.chain(target, own, warm_up, depth)
-        for own in np.random.SeedSequence(seed).spawn(chains)
-    ]
-    rounds: list[list[tuple[Array, dict[str, float]]]] = []
+    chained = Chains(laplace.gaussian, chains, depth, seed)
+    yield from map(laplace.step, chained.warm_up(warm_up))
     try:
-        for count in range(-warm_up, draws):
-            note = f"draw {count + 1:,} of {draws:,}"
-            note = note if count >= 0 else f"warm-up {warm_up + count + 1} of {warm_up}"
-            found = []
-            for walker in walkers:
-                found.append(next(walker))
-                yield laplace.step(note)
-            rounds += [found] * (count >= 0)
-            target.crossings *= count >= 0
+        for note in chained.draw(draws):
+            yield laplace.step(note)
     except Stopped:
-        if len(rounds) < _FEWEST_DRAWS:
+        if len(chained.rounds) < _FEWEST_DRAWS:
             raise
-    whites = np.array([[white for white, _ in own] for own in zip(*rounds, strict=True)])
-    statistics = {
-        key: np.array([[row[key] for _, row in own] for own in zip(*rounds, strict=True)])
-        for key in rounds[0][0][1]
-    }
+    target, whites, statistics = chained.target, chained.whites, chained.statistics
     steps = target.step(whites.reshape(-1, target.around.size))
     samples = replace(_summarised(laplace, near, steps, chains), statistics=statistics, seed=seed)
-    converged, how = _diagnosis(samples, near, target.crossings, depth)
+    converged, how = _diagnosis(samples, near, chained)
     return replace(samples, converged=converged, stop_reason=verdict(how, samples, study))
 
 
@@ -121,7 +106,7 @@ def _numbers(laplace: Laplace, steps: Array) -> dict[str, Array]:
     around = laplace.around
     drawn = {name: spreads.measured(around, name, steps) for name in laplace.measures}
     for ref in around.refs:
-        if str(ref) in laplace.estimates or f"{ref}.0" in laplace.estimates:
+        if any(f"{label}.".startswith(f"{ref}.") for label in laplace.estimates):
             rows = np.array([flatten(around.values(step, [ref])[ref]) for step in steps]).T
             drawn |= {str(ref): rows[0]} | {f"{ref}.{k}": own for k, own in enumerate(rows)}
     return drawn
@@ -145,7 +130,7 @@ def _outlines(laplace: Laplace, name: str, steps: Array) -> Generator[list[Array
             yield curves.polygons.loops()
 
 
-def _diagnosis(samples: Samples, near: Uncertainty, crossings: int, depth: int) -> tuple[bool, str]:
+def _diagnosis(samples: Samples, near: Uncertainty, chained: Chains) -> tuple[bool, str]:
     count = samples.statistics["diverging"].size
     r_hat, ess = _worst(samples.r_hat, 1), _worst(samples.ess, -1)
     is_mixed = r_hat <= _WORST_R_HAT and ess >= _FEWEST_EFFECTIVE
@@ -155,24 +140,31 @@ def _diagnosis(samples: Samples, near: Uncertainty, crossings: int, depth: int) 
         f"{samples.divergences:,} divergent."
     ]
     if not is_mixed:
-        is_cut = np.mean(samples.statistics["tree_depth"] >= depth) > 0.2
-        sentences.append(f"The chains have not mixed. Raise {'depth and ' * bool(is_cut)}draws.")
-    if not is_smooth and crossings > samples.divergences / 2:
+        sentences.append(
+            f"The chains have not mixed. Raise {'depth and ' * chained.is_cut_short}draws."
+        )
+    if not is_smooth and chained.target.crossings > samples.divergences / 2:
         sentences.append(
             "Paths ended where outlines crossed: the data and prior leave room for that."
         )
     elif not is_smooth:
         sentences.append("The posterior has corners that the chains could not follow.")
-    for label in [samples.asked] if samples.asked in samples.estimates else []:
-        ours, theirs = samples.estimates[str(label)], near.estimates[str(label)]
-        if theirs.sd and ours.draws is not None:
-            ratio, shift = ours.sd / theirs.sd, (ours.draws.mean() - ours.value) / theirs.sd
-            agrees = 1 / _AGREEMENT < ratio < _AGREEMENT and abs(shift) < 1
-            sentences.append(
-                f"Against Laplace, {label} is {ratio:.2f} times as wide and {shift:+.1f} sd away"
-                + ("." if agrees or not is_mixed else ", so the posterior is not Gaussian.")
-            )
+    sentences += _against_laplace(samples, near) if is_mixed else []
     return bool(is_mixed and is_smooth), " ".join(sentences)
+
+
+def _against_laplace(samples: Samples, near: Uncertainty) -> list[str]:
+    ratios, remarks = [], []
+    if (label := samples.asked) and label in samples.r_hat and near.estimates[label].sd:
+        ratios.append(samples.estimates[label].sd / near.estimates[label].sd)
+        remarks.append(f"the sd of {label} is {ratios[-1]:.2f} times")
+    for name in list(near.bands)[:1]:
+        ours, theirs = (np.concatenate([b.sd for b in own.bands[name]]) for own in (samples, near))
+        ratios.append(float(ours.mean() / (theirs.mean() or 1.0)))
+        remarks.append(f"the band is {ratios[-1]:.2f} times")
+    agrees = all(1 / _AGREEMENT < own < _AGREEMENT for own in ratios)
+    ending = "." if agrees else ", so the posterior is not Gaussian."
+    return [f"Beside Laplace's, {' and '.join(remarks)} as large{ending}"] * bool(remarks)
 
 
 def _worst(values: Mapping[str, float], way: int) -> float:

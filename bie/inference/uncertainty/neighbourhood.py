@@ -7,6 +7,7 @@ from math import inf
 import numpy as np
 from scipy import sparse
 
+from bie.core.array_settings import OutlineNumbers
 from bie.core.errors import BieError
 from bie.core.linear import dense
 from bie.core.model import FULL_SCALE, Ref, Values
@@ -16,7 +17,7 @@ from bie.inference.chart import Chart
 from bie.inference.evidence import Evidence
 from bie.inference.posterior import Point, Posterior
 from bie.numerics import polygon
-from bie.numerics.arrays import Array, Mask, Matrix
+from bie.numerics.arrays import Array, Indices, Mask, Matrix
 
 _LEAST_TURN = 0.35
 """In radians. A point that turns its outline by less would slide along it and change nothing."""
@@ -36,6 +37,9 @@ class Neighbourhood:
     def _arrange(self, axes: Mapping[Ref, Axes]) -> None:
         self.axes, self.refs = axes, list(axes)
         self._kept = {ref: _matters(own) for ref, own in axes.items()}
+        for ref in (ref for ref, own in axes.items() if isinstance(own.value, OutlineNumbers)):
+            # A hole's level is not used.
+            self._kept[ref] = self.chart.diagonal(self.chart.likelihoods)[self.chart.spans[ref]] > 0
         ends = np.cumsum([0, *(own.sum() for own in self._kept.values())]).tolist()
         self.spans = dict(zip(self.refs, map(slice, ends, ends[1:]), strict=True))
         self.size: int = ends[-1]
@@ -45,6 +49,10 @@ class Neighbourhood:
     @cached_property
     def _mask(self) -> Mask:
         return np.concatenate(list(self._kept.values()))
+
+    def indices(self, ref: Ref) -> Indices:
+        """Which of an array's numbers its coordinates are."""
+        return np.flatnonzero(self._kept[ref])
 
     def _whole(self, ref: Ref, steps: Array) -> Array:
         """A variable's part of each step, in all its axes' coordinates."""
@@ -61,7 +69,7 @@ class Neighbourhood:
 
     def tangents(self, steps: Array, refs: Iterable[Ref] | None = None) -> dict[Ref, Matrix]:
         """How each row of `steps` changes the variables, to first order."""
-        return {r: (self.axes[r].rows.T @ self._whole(r, steps).T).T for r in refs or self.refs}
+        return {r: (self.axes[r].columns @ self._whole(r, steps).T).T for r in refs or self.refs}
 
     def pulled(self, gradients: Mapping[Ref, Array], values: Values) -> Array:
         """A gradient by some of the variables where they have `values`, in these coordinates."""
@@ -123,7 +131,7 @@ class Neighbourhood:
     def curvature(self, terms: Sequence[str]) -> Matrix:
         """Of some terms together. It is only approximate, and not for many pixels."""
         own = [self.chart.curvatures[name] for name in terms]
-        total = sum(own[1:], own[0]) if own else sparse.csr_array((len(self._mask),) * 2)
+        total: Matrix = sum(own[1:], own[0]) if own else sparse.csr_array((len(self._mask),) * 2)
         return total if self._mask.all() else total[self._mask][:, self._mask]
 
     @cached_property
@@ -142,12 +150,18 @@ class Neighbourhood:
             total += self.pulled(dict(zip(self.refs, parts, strict=True)), self.point.values)
         return total
 
-    def approximate(self, largest: int) -> Array:
-        """The whole curvature of up to `largest` coordinates. For more, its diagonal."""
-        terms = list(self.chart.curvatures)
+    def approximate(self, largest: int, typical: Sequence[Array] = ()) -> Array:
+        """The whole curvature of up to `largest` coordinates. For more, its diagonal.
+
+        A prior with heavy tails is far sharper at its peak than where most of its mass is, so
+        the priors' part is eased until `typical` steps strain it no more than a Gaussian's would.
+        """
+        strain = np.mean([step @ (self._priors @ step) for step in typical] or [0])
+        priors = self._priors * (self.size / max(float(strain), self.size))
         if self.chart.is_matrix_free or self.size > largest:
-            return np.asarray(self.chart.diagonal(terms)[self._mask] + self.vague)
-        whole = np.array(dense(self.curvature(terms)))
+            from_data = self.chart.diagonal(self.chart.likelihoods)[self._mask]
+            return np.asarray(from_data + priors.diagonal() + self.vague)
+        whole = np.array(dense(self.curvature(self.chart.likelihoods) + priors))
         whole.flat[:: self.size + 1] += self.vague
         return whole
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -11,6 +11,11 @@ from bie.inference.uncertainty.gaussian import Gaussian
 from bie.numerics.arrays import Array
 
 _ACCEPTANCE = 0.8
+
+
+class Draw(NamedTuple):
+    white: Array
+    statistics: dict[str, float]
 
 
 class Whitened:
@@ -55,9 +60,9 @@ class Whitened:
 
 
 def chain(
-    target: Whitened, seed: np.random.SeedSequence, warm_up: int, depth: int
-) -> Iterator[tuple[Array, dict[str, float]]]:
-    """Endless draws with their statistics. The first `warm_up` tune the step size."""
+    target: Whitened, white: Array, random: np.random.Generator, warm_up: int, depth: int
+) -> Iterator[Draw]:
+    """Endless draws from a start. The first `warm_up` tune the step size."""
     import mici  # slow to import
 
     def with_gradient(white: Array) -> tuple[Array, float]:
@@ -66,11 +71,11 @@ def chain(
     system = mici.systems.EuclideanMetricSystem(
         lambda white: target.energy(white)[0], grad_neg_log_dens=with_gradient
     )
-    integrator, random = mici.integrators.LeapfrogIntegrator(system), np.random.default_rng(seed)
+    integrator = mici.integrators.LeapfrogIntegrator(system)
     nuts = mici.transitions.MultinomialDynamicIntegrationTransition(
         system, integrator, max_tree_depth=depth
     )
-    state = mici.states.ChainState(pos=_start(target, random), mom=None, dir=1)
+    state = mici.states.ChainState(pos=white, mom=None, dir=1)
     state.mom = system.sample_momentum(state, random)
     adapter = mici.adapters.DualAveragingStepSizeAdapter(_ACCEPTANCE)
     tuning, count = adapter.initialize(state, nuts), 0
@@ -82,7 +87,7 @@ def chain(
             adapter.update(tuning, state, found, nuts)
         if count == warm_up:
             adapter.finalize(tuning, state, nuts, random)
-        yield (
+        yield Draw(
             state.pos,
             {
                 "diverging": found["diverging"],
@@ -96,7 +101,7 @@ def chain(
         )
 
 
-def _start(target: Whitened, random: np.random.Generator) -> Array:
+def start(target: Whitened, random: np.random.Generator) -> Array:
     """A draw from the Gaussian, drawn in toward the fit for as long as it is far too costly."""
     white, peak = (
         random.standard_normal(target.around.size),

@@ -24,7 +24,7 @@ from bie.numerics.arrays import Array
 Gauge = Callable[[Array], tuple[float, Array]]
 """A quantity and its gradient after a step."""
 _MOST_STEPS = 2000
-_FARTHEST_PULL = 30.0
+_FARTHEST_PULL = 5.0
 """In standard deviations."""
 
 
@@ -49,12 +49,7 @@ class Pull:
 
     loops: Sequence[Array]
     sd: float
-    sigmas: float
     unit: str
-
-    def __str__(self) -> str:
-        sd = summary(Quantity(float(f"{self.sd:.2g}"), self.unit))
-        return f"The outline is known to ± {sd} here. You have pulled it {abs(self.sigmas):.1f} sd."
 
 
 class Probe:
@@ -183,5 +178,4 @@ def pull(job: Probe, name: str, point: Array, to: Array) -> Pull:
     )
     step = job.refitted(gauge, sigmas * widening / expected)
     unit = job.study.read(name, job.around.point.values).output.unit
-    sd = expected * widening
-    return Pull(job.loops(name, step), sd, gauge(step)[0] / sd, unit)
+    return Pull(job.loops(name, step), expected * widening, unit)

@@ -1,5 +1,6 @@
 """The posterior around an Inversion's answer, whose prior is the solver's and not the graph's."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -55,7 +56,7 @@ class _InProcess(Neighbourhood):
     def times(self, step: Array) -> Array:
         return step + self._times(list(self.point.evaluation.terms), step)
 
-    def approximate(self, largest: int) -> Array:
+    def approximate(self, largest: int, typical: Sequence[Array] = ()) -> Array:
         return 1 + self._process.prior.stiffness * float(np.mean(self._process.factor**2))
 
     @property

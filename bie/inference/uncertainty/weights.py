@@ -65,7 +65,7 @@ def scan(study: Study, prior: str | None, decades: float) -> Generator[Step, Non
     used, rows = around.point.values[ref], []
     if not used:
         raise BieError(f"{ref} is 0, so it has no multiples to try.")
-    noises, count = Critic(around).noises, max(round(_A_DECADE * decades), 1)
+    noises, count = Critic(around).assumed, max(round(_A_DECADE * decades), 1)
     for exponents in range(count + 1), range(-1, -count - 1, -1):
         point = around.point
         for exponent in exponents:
