@@ -26,6 +26,7 @@ POSITIONS = {
     "prior": (2352, 380), "density_prior": (2352, 520), "sum": (2520, 380),
     "optimizer": (2688, 380), "uncertainty": (2888, 520), "section": (1495, 700),
     "mass": (1663, 570), "area": (1663, 690), "volume": (1663, 790), "map": (1294, 700),
+    "halo_width": (1999, 660), "halo_prior": (2352, 660),
     "truth": (0, 560), "truth_polygon": (168, 560), "truth_grid": (0, 700),
     "truth_axis": (168, 680), "truth_density": (168, 890), "truth_path": (370, 790),
     "truth_depth": (538, 900), "truth_passed": (706, 900), "truth_blur": (874, 900),
@@ -55,11 +56,16 @@ def outputs() -> list[Node]:
     polygons, density = n.ToPolygon(outline), n.DensityField(start, name="density")
     veil = n.Veil(symmetry, beam, start)
     path = n.Add([n.PartialVolume(n.SolidAbel(axis, beam, polygons, density)), veil])
-    seen = n.Scatter(n.Blur(n.Attenuate(path, n.BeamProfile(data))), start=veil)
+    stretch = n.Parameter(1, lower=0.5, upper=2, name="halo_width")
+    seen = n.Scatter(n.Blur(n.Attenuate(path, n.BeamProfile(data))), start=veil, stretch=stretch)
     likelihood = n.GaussianLikelihood(seen, data, n.Noise(data))
-    priors = n.KinkyPrior(outline), n.TotalVariationPrior(density, name="density_prior")
+    priors = [
+        n.KinkyPrior(outline),
+        n.TotalVariationPrior(density, name="density_prior"),
+        n.GaussianPrior(stretch, 1, 0.15, name="halo_prior"),
+    ]
     section = n.HalfSection(axis, beam, polygons)
-    fit = n.Optimizer(n.Sum([likelihood, *priors]), vary=[outline, axis.x])
+    fit = n.Optimizer(n.Sum([likelihood, *priors]), vary=[outline, axis.x, stretch])
     return [
         n.DensityMap(axis, beam, density, polygons),
         n.Area(section),

@@ -16,13 +16,13 @@ def simulated(truth: Node, noise: float, hardening: float = 0.0, **setup: Any) -
     return n.Simulate(reading, sigma=noise, seed=1)
 
 
-def scan_template(demo: Node, is_round: bool = False) -> list[Node]:
+def scan_template(demo: Node, is_round: bool = False, **known: Any) -> list[Node]:
     data = n.LoadScan(fallback=demo, name="data")
     scan = n.Scan(data, name="scan")
     start = n.StartScan(scan, shape="circle" if is_round else None, name="start")
     outline = n.Polygon(start, name="outline")
     path = n.ProjectOutlines(outline, scan, name="path")
-    seen = n.DetectorBlur(n.ScanResponse(path, start, name="response"), name="blur")
+    seen = n.DetectorBlur(n.ScanResponse(path, start, name="response", **known), name="blur")
     likelihood = n.GaussianLikelihood(seen, data, n.ScanNoise(data, name="noise"))
     priors: list[Node] = [n.TurningPrior(outline, name="prior")]
     if is_round:

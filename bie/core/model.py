@@ -130,6 +130,10 @@ class Model(Protocol):
         """The widths of the blurs that are not among the variables."""
 
     @property
+    def held_levels(self) -> Mapping[str, Any]:
+        """Likewise the levels, by the name of their setting."""
+
+    @property
     def magnification(self) -> float | None:
         """If the data are a projection of the outlines, how much larger it shows them."""
 

@@ -28,12 +28,14 @@ class GraphModel:
         self.variables = [_variable(scheduler, ref) for ref in refs]
         self._scheduler, self._kept = scheduler, kept
         self.program = Program(scheduler, cost, refs)
-        self.held_blurs = [
-            call.constants[key]
+        held = [
+            (setting.role, key, call.constants[key])
             for call in self.program.calls
             for key, setting in graph[call.name].kind.settings.items()
-            if setting.role == "blur" and key in call.constants
+            if key in call.constants
         ]
+        self.held_blurs = [value for role, _, value in held if role == "blur"]
+        self.held_levels = {key: value for role, key, value in held if role == "level"}
 
     @property
     def grid(self) -> Grid | None:

@@ -84,12 +84,13 @@ class _Reconstruction:
         sigma = comparison.sigma() + np.zeros(comparison.data.grid.shape)
         measured = Measured.of(self.scan.scanner, comparison.data.data, sigma)
         given, effort = [self.own] * (len(self.own.loops) > 1 or self.shape.fitted), self.effort
+        held = self.posterior.model.held_levels
         if self.roundness is None and self.scan.may_be_round:
             # A short arc shows little of the outer outline, and a circle is a good guess at it.
-            guess = Search(Problem(self.scan, measured, self.weight, _ROUND), effort / 2)
+            guess = Search(Problem(self.scan, measured, self.weight, _ROUND, held), effort / 2)
             yield from self._steps(guess, guess.run([]))
             given, effort = [guess.best.contours, *given], effort / 4
-        search = Search(Problem(self.scan, measured, self.weight, self.roundness), effort)
+        search = Search(Problem(self.scan, measured, self.weight, self.roundness, held), effort)
         yield from self._steps(search, search.run(given))
         self.doubt, self.has_searched = search.doubt(), True
         self.rivals = tuple({self.shape.ref: own} for own in search.rivals())

@@ -79,7 +79,7 @@ class Trial:
 
     @cached_property
     def cost(self) -> float:
-        unusual = self.calibration.numbers / self.calibration.spreads
+        unusual = self.calibration.strains / self.calibration.spreads
         shape = sum(weight * prior.energy for weight, prior in self.priors)
         return (
             self.misfit[0]
@@ -113,7 +113,7 @@ class Trial:
         mixed = rows.scipy @ np.column_stack([pull.ravel(), (weighted * slope.ravel()).T])
         count, held = len(normals), self.calibration.spreads**-2
         residual = (self.prediction - self.measured.data).ravel()
-        gradient = np.r_[mixed[:, 0], weighted @ residual + held * self.calibration.numbers]
+        gradient = np.r_[mixed[:, 0], weighted @ residual + held * self.calibration.strains]
         curvature = weighted_gram(rows, firmness.ravel(), len(gradient))
         curvature[:count, count:], curvature[count:, :count] = mixed[:, 1:], mixed[:, 1:].T
         curvature[count:, count:] = weighted @ by.T + np.diag(held)

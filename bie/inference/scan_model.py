@@ -1,8 +1,10 @@
 """A lean model of a scan of one material, quick enough to try many shapes against."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import log, sqrt
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +16,7 @@ MOST_INDEPENDENT = 3000
 """No real scan is modelled so well that more of its bins than this count as independent."""
 _CUBIC = 0.003
 """How far from a parabola the response is expected to be, as a share of its slope."""
+_PINNED = 1e-7
 _AIR, _SLOPE, _SQUARE, _CUBE, _BLUR, _DRIFT = range(6)
 
 
@@ -73,15 +76,32 @@ class Calibration:
     """The unit in which lengths enter."""
     span: tuple[float, float]
     """The first angle and the range of angles, over which the gain drifts."""
+    known: Array
+    """Those of the numbers that the user has given, and NaN for the rest."""
+
+    def __post_init__(self) -> None:
+        np.copyto(self.numbers, self.known, where=np.isfinite(self.known))
 
     @classmethod
     def linear(
-        cls, measured: Measured, air: float, attenuation: float, size: float
+        cls,
+        measured: Measured,
+        air: float,
+        attenuation: float,
+        size: float,
+        given: Mapping[str, Any],
     ) -> "Calibration":
+        """`given` has those of a Scan Response's settings that the fit holds."""
         angles = measured.scanner.angles
         drift = np.zeros(response.drift_count(len(angles)))
         numbers = np.r_[air, attenuation * size, 0, 0, 0, drift]
-        return cls(numbers, size, (float(angles.min()), float(np.ptp(angles)) or 1.0))
+        known, hardening = np.full(len(numbers), np.nan), given.get("hardening", np.nan)
+        known[_SLOPE] = given.get("attenuation", np.nan) * size
+        known[_SQUARE] = -hardening * known[_SLOPE] ** 2 if hardening else 0.0
+        known[_CUBE] = 0 * known[_SQUARE]
+        if "drift" in given and not np.any(given["drift"].data):
+            known[_DRIFT:] = 0.0
+        return cls(numbers, size, (float(angles.min()), float(np.ptp(angles)) or 1.0), known)
 
     def stepped(self, step: Array) -> "Calibration":
         numbers = self.numbers + step
@@ -100,7 +120,12 @@ class Calibration:
         spreads = np.full(len(self.numbers), 0.02)
         spreads[:_DRIFT] = abs(self.numbers[_SLOPE]) * np.array([10, 100, 0.3, _CUBIC, 0])
         spreads[_BLUR] = 100
-        return spreads
+        return np.where(np.isnan(self.known), spreads, _PINNED * spreads)
+
+    @property
+    def strains(self) -> Array:
+        """How far each number is from what was expected."""
+        return np.where(np.isnan(self.known), self.numbers, 0.0)
 
     def _gains(self, scanner: Scanner) -> tuple[Array, Array]:
         orders = np.arange(1, len(self.numbers) - _DRIFT + 1)
@@ -144,7 +169,7 @@ class Calibration:
             prediction = own.predicted(lengths, scanner)
             by = own.slopes(lengths, scanner)[1].reshape(len(own.numbers), -1)
             weighted, held = by * measured.misfit(prediction)[1].ravel(), own.spreads**-2
-            pull = weighted @ (measured.data - prediction).ravel() - held * own.numbers
+            pull = weighted @ (measured.data - prediction).ravel() - held * own.strains
             own = own.stepped(np.linalg.solve(weighted @ by.T + np.diag(held), pull).astype(float))
         return own
 

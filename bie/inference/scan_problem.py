@@ -1,6 +1,8 @@
 """A scan as the search sees it: coarsely at first, and more sharply in the end."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from bie.core.contours import Contours
 from bie.core.scan import Scan
@@ -23,7 +25,12 @@ class Problem:
     """`weight` is that of turning. `roundness`, if the part is round, is a share of its radius."""
 
     def __init__(
-        self, scan: Scan, measured: Measured, weight: float, roundness: float | None
+        self,
+        scan: Scan,
+        measured: Measured,
+        weight: float,
+        roundness: float | None,
+        given: Mapping[str, Any],
     ) -> None:
         self._measured, self._radius, self._weight = measured, scan.radius, weight
         self.is_round = roundness is not None
@@ -37,7 +44,7 @@ class Problem:
         canvas = Canvas(outer.data, self.is_round, spacing / 3.5, spacing)
         beliefs = Beliefs(canvas, _EASE * weight, roundness and roundness * self._radius, _TENSION)
         rough = Calibration.linear(
-            measured, scan.air, scan.attenuation(outer.data), 2 * self._radius
+            measured, scan.air, scan.attenuation(outer.data), 2 * self._radius, given
         )
         first = Trial(coarse, beliefs, outer, rough)
         if self.is_round:

@@ -11,6 +11,7 @@ from bie.core.image import Grid, Image
 from bie.core.linear import (
     Linear,
     Linearized,
+    column,
     diagonal,
     each_image,
     identity,
@@ -135,13 +136,24 @@ class Scatter(Node, id="radiography.scatter"):
         role="field",
         doc="Each one's.",
     )
+    stretch = Param(1.0, positive=True, doc="A factor on every sigma, for a fit to vary.")
     output = Image
 
     @staticmethod
     def evaluate(
-        image: Image, field: Image | None, start: Image | None, sigmas: Numbers, shares: Numbers
+        image: Image,
+        field: Image | None,
+        start: Image | None,
+        sigmas: Numbers,
+        shares: Numbers,
+        stretch: float,
     ) -> Linearized[Image]:
-        grid, direct, widths, own = image.grid, image.data, sigmas.data.ravel(), shares.data.ravel()
+        grid, direct, widths, own = (
+            image.grid,
+            image.data,
+            stretch * sigmas.data.ravel(),
+            shares.data.ravel(),
+        )
         if len(own) != len(widths) or len(own) > _MOST_GAUSSIANS or own.sum() >= 1:
             raise BieError(f"Give up to {_MOST_GAUSSIANS} sigmas, with shares that sum to under 1.")
         wide = halo.Halo(grid.shape, grid.spacing)
@@ -152,7 +164,7 @@ class Scatter(Node, id="radiography.scatter"):
             return add_scaled(wide.image(each[k] * cosines), -1.0, direct)
 
         def by_sigma(k: int) -> Array:
-            return wide.image(-own[k] * widths[k] * wide.squares * each[k] * cosines)
+            return wide.image(-stretch * own[k] * widths[k] * wide.squares * each[k] * cosines)
 
         linear = each_image(
             grid.shape,
@@ -165,6 +177,7 @@ class Scatter(Node, id="radiography.scatter"):
         seen, partials = add_scaled(wide.image(gains * cosines), kept, direct), {"image": linear}
         for name, slope in ("shares", by_share), ("sigmas", by_sigma):
             partials[name] = stacked([partial(slope, k) for k in range(len(own))])
+        partials["stretch"] = column(lambda: sigmas.data / stretch).then(partials["sigmas"])
         if field is not None:
             grid.require_same(field.grid)
             seen, partials["field"] = seen + field.data, identity

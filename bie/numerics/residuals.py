@@ -21,7 +21,7 @@ def neighbour_correlations(residual: Array) -> tuple[float, float]:
 def variance_picked_up(pattern: Array, residual: Array) -> tuple[float, float]:
     """The variance of Σ pattern · noise over Σ pattern², for noise like the residual nearby.
 
-    It sums the product of their autocorrelations over lags, under a triangular window. The second
+    It sums the product of their autocorrelations over lags, under a flat-topped window. The second
     number is its standard deviation if the residual is white noise of unit variance.
     """
     power = pattern**2
@@ -43,7 +43,9 @@ def variance_picked_up(pattern: Array, residual: Array) -> tuple[float, float]:
             fft.irfft2(spectrum.real**2 + spectrum.imag**2, shape)[np.ix_(down, across)]
         )
 
-    window = np.outer(*(1 - np.abs(own) / (own[-1] + 1) for own in (down, across)))
+    window = np.outer(
+        *(np.minimum(2 - 2 * np.abs(own) / (own[-1] + 1), 1) for own in (down, across))
+    )
     wanted = window * autocorrelation(pattern)
     found = np.sum(wanted * autocorrelation(np.sqrt(weights) * np.nan_to_num(residual)))
     return float(found), float(np.sqrt(2 * max(np.sum(wanted**2 * autocorrelation(weights)), 0)))

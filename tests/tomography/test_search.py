@@ -95,7 +95,7 @@ def test_outlines_change_their_topology(holes, start):
     truth, angles = circle(24) - holes, np.arange(0, 180, 20)
     scan = bie.evaluate(n.Scan(n.LoadScan(array=noisy(ray_lengths(truth, angles, 64))), angles))
     measured = Measured.of(scan.scanner, scan.sinogram.data, scan.sinogram.sigma)
-    search = Search(Problem(scan, measured, weight=2.0, roundness=1e-3), effort=1)
+    search = Search(Problem(scan, measured, weight=2.0, roundness=1e-3, given={}), effort=1)
     loops = [np.array(ring.coords)[:-1] for ring in shapely.get_rings(circle(24) - start)]
     *_, found = search.improved(replace(search.best, contours=Contours.of(loops)).respaced())
     assert len(found.contours.loops) == len(shapely.get_rings(truth)) != len(loops)

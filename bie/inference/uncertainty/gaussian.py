@@ -74,10 +74,18 @@ class Gaussian:
         else:
             yield from (self.response(self.around.random_pull(random)) for _ in range(count))
 
+    def draws_holding(self, held: Indices, count: int) -> Array:
+        """The same, given that some coordinates stay at zero. It must be factored."""
+        white = np.random.default_rng(0).standard_normal((count, self.size))
+        fixed = np.linalg.qr(self.whitened(self._units(held)).T)[0]
+        return self.coloured(white - white @ fixed @ fixed.T)
+
+    def _units(self, coordinates: Indices) -> Array:
+        return np.asarray(1.0 * (coordinates[:, None] == np.arange(self.size)))
+
     def root_of(self, coordinates: Indices) -> Array:
         """Steps in some coordinates alone, whose outer products sum to their covariance."""
-        units = np.zeros((len(coordinates), self.size))
-        units[np.arange(len(coordinates)), coordinates] = 1
+        units = self._units(coordinates)
         steps = np.zeros_like(units)
         steps[:, coordinates] = np.linalg.qr(self.whitened(units).T, "r")
         return steps

@@ -29,6 +29,8 @@ _MOST_EXACT = 1500
 """The most coordinates whose covariance is worked out, and not sampled."""
 _DRAWS, _FEWEST_DRAWS, _PIXELS_DRAWN = 400, 24, 3e7
 _WORTH_SAYING = 1.15
+_UNDETERMINED = 1e-3
+"""A variance, as a share of the vague prior's."""
 _ASTRAY = 0.25
 _PAIRS = 12
 """Of opposite draws, at which a measure's bend is felt."""
@@ -70,7 +72,10 @@ class Laplace:
 
     def _is_listed(self, ref: Ref) -> bool:
         value = self.around.point.values[ref]
-        return not isinstance(value, ControlPoints | Image) and 0 < len(self.around.indices(ref)) <= _MOST_LISTED
+        return (
+            not isinstance(value, ControlPoints | Image)
+            and 0 < len(self.around.indices(ref)) <= _MOST_LISTED
+        )
 
     def forced(self, label: str, gradient: Array) -> Spread:
         response = self.gaussian.response(gradient)
@@ -105,7 +110,7 @@ class Laplace:
         """The RMS error that the gradient misses. It is all of it for the roundness of a circle."""
         if not self.gaussian.is_factored:
             return 0.0
-        steps = widening * self._draws[:_PAIRS]
+        steps = widening * self._bending_steps
         ends = spreads.measured(self.around, name, np.vstack([steps, -steps])).reshape(2, -1)
         bends = ends.mean(axis=0) - value
         return (
@@ -132,14 +137,17 @@ class Laplace:
         span, widening = self.around.spans[ref], self.widening([ref])
         variances = np.sum(self.steps([ref])[:, span] ** 2, axis=0)
         sds = np.where(
-            variances * self.around.unfounded[span] > 1e-3, inf, widening * variances**0.5
+            variances * self.around.unfounded[span] > _UNDETERMINED, inf, widening * variances**0.5
         )
         indices = self.around.indices(ref)
         values = flatten(self.around.point.values[ref])[indices]
         lower, upper = (values + own[span] for own in self.around.limits)
         ends = (np.clip(values + way * SIGMAS_OF_95 * sds, lower, upper) for way in (-1, 1))
         rows = np.column_stack([values, sds, *ends]).tolist()
-        return {f"{ref}.{k}": Estimate(a, b, c, d, widening) for k, (a, b, c, d) in zip(indices, rows, strict=True)}
+        return {
+            f"{ref}.{k}": Estimate(a, b, c, d, widening)
+            for k, (a, b, c, d) in zip(indices, rows, strict=True)
+        }
 
     def widening(self, refs: Sequence[Ref]) -> float:
         """For what is typical of the largest of some variables: a random sum of its numbers."""
@@ -156,6 +164,13 @@ class Laplace:
     def _draws(self) -> Array:
         count = _DRAWS if self.gaussian.is_factored else _FEWEST_DRAWS
         return np.array(list(self.gaussian.draws(count)))
+
+    @cached_property
+    def _bending_steps(self) -> Array:
+        """Draws that neither slide nor stray, which would bend every measure."""
+        around = self.around
+        is_astray = np.var(self._draws, axis=0) * around.unfounded > _UNDETERMINED
+        return self.gaussian.draws_holding(np.flatnonzero(around.slides | is_astray), _PAIRS)
 
     def steps(self, refs: Sequence[Ref], most: int = _MOST_EXACT) -> Array:
         """Rows whose outer products sum to the covariance of some variables, before widening."""
@@ -193,9 +208,21 @@ class Laplace:
         """The numbers that nothing holds, and the outlines that could be anywhere in the frame."""
         found = [label for label, own in self.estimates.items() if own.sd == inf]
         for ref, axes in self.around.axes.items():
-            if any(own.sd.max() > _ASTRAY * self.around.frame(axes) for own in bands.get(ref.node, ())):
+            if any(
+                own.sd.max() > _ASTRAY * self.around.frame(axes) for own in bands.get(ref.node, ())
+            ):
                 found.append(f"parts of {ref.node}")
         return list(dict.fromkeys(found))
+
+    def _is_far_from_linear(self) -> bool:
+        """If it were linear, a draw would raise χ² by no more than 1 for each unknown."""
+        around = self.around
+        if not self.gaussian.is_factored or not around.point.evaluation.outlines:
+            return False
+        misfit = max((own.misfit for own in self.critic.comparisons.values()), default=1.0)
+        points = [around.at(step) for step in self._bending_steps[:3]]
+        rises = [(own.chi2 - around.point.chi2) / misfit if own else inf for own in points]
+        return bool(np.median(rises) > 4 * around.size + 20)
 
     def uncertainty(self) -> Generator[Step, None, Uncertainty]:
         """With every estimate, band and image."""
@@ -229,6 +256,8 @@ class Laplace:
             data=digest(self.critic.comparisons.values()),
         )
         how = "Error bars are from the cost's curvature."
+        if self._is_far_from_linear():
+            how += " The data leave so much open that they rest on the prior, and are only a guide."
         if not found.converged:
             how = "Error bars may be too small, as their solve did not converge. Add a prior."
         return replace(found, stop_reason=verdict(how, found, study))

@@ -66,8 +66,9 @@ def _ranges(around: Neighbourhood) -> Array:
         if isinstance(axes, PointAxes):
             # An outline's points move together, so they share the frame's range among them.
             counts = np.mean(axes.value.layout.patches)
-            is_slide = around.unfounded[span] == 0
-            precisions[span] = np.where(is_slide, 1, 2 * pi / counts) * around.vague[span]
+            precisions[span] = (
+                np.where(around.slides[span], 1, 2 * pi / counts) * around.vague[span]
+            )
         elif isinstance(variable.start, float) and from_priors[span].any():
             precisions[span] = 0
         elif np.isfinite(

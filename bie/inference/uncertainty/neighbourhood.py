@@ -100,8 +100,13 @@ class Neighbourhood:
     @cached_property
     def unfounded(self) -> Array:
         """The vague prior where it stands for no knowledge. An answer that rests on it is none."""
-        slides = [getattr(own, "slides", np.zeros(own.rows.shape[0])) for own in self.axes.values()]
-        return np.where(np.concatenate(slides)[self._mask], 0.0, self.vague)
+        return np.where(self.slides, 0.0, self.vague)
+
+    @cached_property
+    def slides(self) -> Mask:
+        """The coordinates that run along an outline."""
+        each = [getattr(own, "slides", np.zeros(own.rows.shape[0])) for own in self.axes.values()]
+        return np.asarray(np.concatenate(each)[self._mask], np.bool_)
 
     def frame(self, axes: Axes) -> float:
         """The size of what the data show, where the outlines are."""
@@ -117,16 +122,21 @@ class Neighbourhood:
         """The centre of the vague prior."""
         return 0.0
 
-    def energy(self, step: Array) -> tuple[float, Array, Point | None]:
-        """The cost and its gradient. It is infinite where a node cannot take the values."""
-        values, offset = self.values(step), step - self.expected
+    def at(self, step: Array) -> Point | None:
+        """None where a node cannot take the values."""
         try:
-            point = self.point.posterior.at(values, FULL_SCALE)
+            return self.point.posterior.at(self.values(step), FULL_SCALE)
         except BieError:
+            return None
+
+    def energy(self, step: Array) -> tuple[float, Array, Point | None]:
+        """The cost, with its gradient."""
+        if (point := self.at(step)) is None:
             return inf, np.zeros(self.size), None
+        offset = step - self.expected
         parts = dict(zip(self.refs, point.evaluation.gradient(self.refs), strict=True))
         pull = self.vague * offset
-        return point.cost + float(pull @ offset) / 2, self.pulled(parts, values) + pull, point
+        return point.cost + float(pull @ offset) / 2, self.pulled(parts, point.values) + pull, point
 
     def curvature(self, terms: Sequence[str]) -> Matrix:
         """Of some terms together. It is only approximate, and not for many pixels."""

@@ -49,6 +49,8 @@ class Pull:
 
     loops: Sequence[Array]
     sd: float
+    sigmas: float
+    """How far it has gone."""
     unit: str
 
 
@@ -178,4 +180,5 @@ def pull(job: Probe, name: str, point: Array, to: Array) -> Pull:
     )
     step = job.refitted(gauge, sigmas * widening / expected)
     unit = job.study.read(name, job.around.point.values).output.unit
-    return Pull(job.loops(name, step), expected * widening, unit)
+    sd = expected * widening
+    return Pull(job.loops(name, step), sd, gauge(step)[0] / sd, unit)
