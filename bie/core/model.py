@@ -162,10 +162,6 @@ class Step:
     """How far an analysis has come."""
 
 
-class Stopped(Exception):
-    """Raised in a solver, where it yielded, when the user stops it. It may return what it has."""
-
-
 @dataclass(frozen=True, eq=False)
 class Fit:
     noun: ClassVar[str] = "a fit"

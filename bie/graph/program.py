@@ -9,6 +9,7 @@ from bie.core.errors import BieError, NodeError
 from bie.core.fields import Param
 from bie.core.linear import Linear, Linearized, column
 from bie.core.model import FULL_SCALE, Ref, Scale, Values
+from bie.core.stopping import checkpoint
 from bie.core.values import Value, flatten
 from bie.graph.document import gradient_sources
 from bie.graph.scheduler import Scheduler, blame
@@ -74,6 +75,7 @@ class Program:
         slots: dict[Any, Any] = dict(values)
         records = []
         for call, constants in zip(self.calls, self.constants(scale.binning), strict=True):
+            checkpoint()
             arguments = dict(constants)
             for port, position, slot in call.links:
                 if position is None:

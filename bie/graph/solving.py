@@ -9,8 +9,9 @@ from typing import cast
 from threadpoolctl import threadpool_limits
 
 from bie.core.errors import NodeError
-from bie.core.model import Fit, Ref, Step, Stopped, Values
+from bie.core.model import Fit, Ref, Step, Values
 from bie.core.node import Analysis, Solver
+from bie.core.stopping import Stopped, stopping_when
 from bie.graph.document import Fitted
 from bie.graph.model import model_of
 from bie.graph.scheduler import Computed, Scheduler, blaming
@@ -51,8 +52,12 @@ def solve(
     scheduler: Scheduler,
     watch: Watcher = lambda *_: False,
     began: Callable[[str], None] = lambda _: None,
+    is_stopping: Callable[[], bool] = lambda: False,
 ) -> Solution:
-    """Run every solver, each from where those before it ended. `began` is told each one's name."""
+    """Run every solver, each from where those before it ended.
+
+    `began` is told each one's name. `is_stopping` is asked far more often than `watch`.
+    """
     fits: dict[str, Fit] = {}
     stopped = False
     for name in scheduler.graph.solvers():
@@ -61,7 +66,7 @@ def solve(
         try:
             # The matrices are small, and BLAS's threads slow them down.
             with blaming(name), threadpool_limits(1, "blas"):
-                fits[name], stopped = _run(scheduler, name, watch)
+                fits[name], stopped = _run(scheduler, name, watch, is_stopping)
         except NodeError as error:
             if not (is_analysis and fits):
                 raise
@@ -102,20 +107,31 @@ def _steps(scheduler: Scheduler, name: str) -> Generator[Step, None, Fit]:
     return kind.solve(model, **scheduler.settings(name, {}))
 
 
-def _run(scheduler: Scheduler, name: str, watch: Watcher) -> tuple[Fit, bool]:
+def _run(
+    scheduler: Scheduler, name: str, watch: Watcher, is_stopping: Callable[[], bool]
+) -> tuple[Fit, bool]:
     steps, began = _steps(scheduler, name), time.perf_counter()
     history: list[Step] = []
     stopped = False
+
+    def is_to_stop_now() -> bool:
+        """Once only, so that a solver can finish up."""
+        nonlocal stopped
+        is_now = bool(history) and not stopped and is_stopping()
+        stopped = stopped or is_now
+        return is_now
+
     try:
         while True:
-            history.append(steps.throw(Stopped()) if stopped else next(steps))
+            with stopping_when(is_to_stop_now):
+                history.append(steps.throw(Stopped()) if stopped else next(steps))
             stopped = stopped or watch(scheduler, history[-1])
     except Stopped:
         fit = Fit(history[-1], False, "Stopped before it had converged. Run again to go on.")
     except StopIteration as finished:
         fit = finished.value
     if optimizer_of(scheduler.graph, name) != name:
-        history = []  # it only repeats the fit's last step
+        history, fit = [], replace(fit, last=replace(fit.last, values={}))  # those are the fit's
     return replace(fit, history=tuple(history), seconds=time.perf_counter() - began), stopped
 
 

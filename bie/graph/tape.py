@@ -11,6 +11,7 @@ from bie.core.curves import Curves
 from bie.core.image import Image
 from bie.core.linear import Linear, dense
 from bie.core.model import Ref
+from bie.core.stopping import checkpoint
 from bie.core.values import flatten
 from bie.numerics.arrays import Array, Matrix
 from bie.numerics.gram import gram
@@ -171,6 +172,7 @@ def _forward(records: Sequence[Record], tangents: Mapping[Ref, Matrix]) -> dict[
 
 def _apply(maps: Maps, batches: Mapping[Slot, Matrix]) -> Matrix | None:
     """The sum of the maps of whichever of their sources have a batch."""
+    checkpoint()
     total = None
     for slot, linear in maps:
         if slot in batches:
@@ -184,6 +186,7 @@ def _backward(
 ) -> dict[Slot, Array]:
     for name, maps, _ in reversed(records):
         if name in batches:
+            checkpoint()
             _accumulate(batches, maps, batches.pop(name), wanted)
     return batches
 

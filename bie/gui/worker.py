@@ -196,7 +196,8 @@ class Worker(QThread):
             return self._stopping
 
         try:
-            self.solved.emit(graph, solve(Scheduler(graph, self._cache), watch, run.begin))
+            scheduler = Scheduler(graph, self._cache)
+            self.solved.emit(graph, solve(scheduler, watch, run.begin, lambda: self._stopping))
         except Exception as error:
             self.failed.emit(_explained(error))
 

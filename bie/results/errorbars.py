@@ -83,7 +83,8 @@ def _correlations(found: Uncertainty, label: str) -> Plot:
     del row[label]
     strongest = sorted(row, key=lambda other: -abs(row[other]))[:_MOST_CORRELATIONS]
     lines = [
-        Line(own, np.array([0, row[own]]), np.full(2, -1.0 - k)) for k, own in enumerate(strongest)
+        Line(f"{own}: {row[own]:+.2f}", np.array([0, row[own]]), np.full(2, -1.0 - k))
+        for k, own in enumerate(strongest)
     ]
     scale = Line("", np.array([-1.0, 1.0]), np.zeros(2), "faint")
     return Plot(f"Correlations with {label}", "correlation", [*lines, scale])

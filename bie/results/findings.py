@@ -123,7 +123,7 @@ def quantities(scheduler: Scheduler) -> dict[str, float]:
                 for k, id in enumerate(scheduler.arguments(name)["polygons"].layout.ids):
                     error = errors.estimate(scheduler, name, key, value.ids.index(id))
                     found[f"{name}.{key}.{k}"] = errors.attached(value.as_dict()[id], error)
-    return found
+    return dict(sorted(found.items(), key=lambda item: getattr(item[1], "sd", None) is None))
 
 
 def final_costs(graph: Graph) -> list[str]:

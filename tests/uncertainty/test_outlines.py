@@ -1,5 +1,6 @@
 """Error bars on outlines, and what widens them."""
 
+import itertools
 import json
 
 import numpy as np
@@ -12,6 +13,7 @@ import bie
 from bie import nodes as n
 from bie.cli import main
 from bie.graph.scheduler import Scheduler
+from bie.graph.solving import solve
 from bie.results.findings import with_error
 from bie.results.probing import pulled
 
@@ -209,3 +211,13 @@ def test_a_density_s_error_bars_hold_the_truth(template, tmp_path):
     inside = truth > 0.3 * truth.max()
     assert 0.5 < np.sqrt(np.mean(((density - truth)[inside] / sd[inside]) ** 2)) < 2
     assert abs(result["mass"] - n.Mass.evaluate(solid, field, scale).value) < 3 * result["mass"].sd
+
+
+def test_a_solver_can_be_stopped_between_its_steps():
+    steps, asked = [], itertools.count()
+    scheduler = Scheduler(bie.load("segment"))
+    solution = solve(
+        scheduler, lambda _, step: steps.append(step), is_stopping=lambda: next(asked) > 3
+    )
+    assert list(solution.fits) == ["optimizer"] and len(steps) == 1
+    assert "Stopped" in solution.fits["optimizer"].stop_reason

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bie.core.cost import Comparison
+from bie.core.stopping import checkpoint
 from bie.core.uncertainty import Criticism
 from bie.inference.uncertainty.neighbourhood import Neighbourhood
 from bie.numerics.arrays import Array
@@ -60,6 +61,7 @@ class Critic:
             if pattern is None or not (part := float(np.sum(pattern**2))):
                 continue
             residual, noise = self._residuals[name], self._noises[name]
+            checkpoint()
             found, by_chance = variance_picked_up(pattern.reshape(residual.shape), residual)
             level = _if_plain(found, noise, by_chance)
             self._worst[name] = max(self._worst[name], level)

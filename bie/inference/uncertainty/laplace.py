@@ -41,13 +41,20 @@ class Laplace:
 
     def __init__(self, study: Study) -> None:
         self.study, self.around = study, neighbourhood_of(study)
-        self.gaussian, self.critic = Gaussian(self.around), Critic(self.around)
         self.measures = study.following(float)
         self.estimates: dict[str, Estimate] = {}
         self.gradients: dict[str, Array] = {}
         self.responses: dict[str, Array] = {}
         """How a unit force on each measure and lone number would move the coordinates."""
         self._widenings: dict[Ref, float] = {}
+
+    @cached_property
+    def gaussian(self) -> Gaussian:
+        return Gaussian(self.around)
+
+    @cached_property
+    def critic(self) -> Critic:
+        return Critic(self.around)
 
     def step(self, note: str) -> Step:
         evaluations = self.around.point.posterior.evaluations

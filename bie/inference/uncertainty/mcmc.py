@@ -11,7 +11,8 @@ import numpy as np
 from bie.core.curves import Curves
 from bie.core.errors import BieError
 from bie.core.image import Image
-from bie.core.model import Step, Stopped
+from bie.core.model import Step
+from bie.core.stopping import Stopped
 from bie.core.study import Study
 from bie.core.uncertainty import Estimate, Samples, Uncertainty
 from bie.core.values import flatten

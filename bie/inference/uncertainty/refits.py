@@ -7,7 +7,8 @@ import numpy as np
 
 from bie.core.display import Exhibit, Line, Panel, Plot, histogram
 from bie.core.errors import BieError
-from bie.core.model import Fit, Step, Stopped
+from bie.core.model import Fit, Step
+from bie.core.stopping import Stopped
 from bie.core.study import Study
 from bie.core.uncertainty import Estimate
 from bie.core.values import Quantity

@@ -50,11 +50,18 @@ def _estimate(own: Estimate, values: Array) -> Estimate:
 
 
 def _band(own: Band, shapes: Sequence[Polygons]) -> Band:
-    shifts = []
-    for shape in shapes:
-        gaps, ways = polygon.offsets_from(
-            np.ascontiguousarray(own.points), shape.data, shape.data[shape.layout.neighbours[1]]
-        )
-        shifts.append(-gaps * np.sign(np.sum(ways * own.normals, axis=1)))
-    sd, low, high = _stretched(own.sd, own.low, own.high, np.array(shifts))
+    shifts = np.array([_along_normals(own, shape) for shape in shapes])
+    sd, low, high = _stretched(own.sd, own.low, own.high, shifts)
     return replace(own, sd=sd, low=low, high=high)
+
+
+def _along_normals(band: Band, shape: Polygons) -> Array:
+    """How far out each normal first meets another shape. If it misses, to where it is nearest."""
+    offsets = polygon.as_complex(shape.data) - polygon.as_complex(band.points)[:, None]
+    starts = offsets * polygon.as_complex(band.normals).conj()[:, None]
+    ends = starts[:, shape.layout.neighbours[1]]
+    crosses = (starts.imag > 0) != (ends.imag > 0)
+    share = starts.imag / np.where(crosses, starts.imag - ends.imag, np.inf)
+    places = (starts + share * (ends - starts)).real
+    ranks = np.where(crosses, np.abs(places), np.abs(starts) + np.abs(starts).max())
+    return np.asarray(np.take_along_axis(places, ranks.argmin(axis=1)[:, None], 1)[:, 0])
