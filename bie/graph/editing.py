@@ -117,7 +117,7 @@ def through_parameter(
 
 def with_results(now: Graph, before: Graph, after: Graph) -> Graph:
     """`now` with what a run found between `before` and `after`. Edits made meanwhile stand."""
-    old_names = {entry.identity: name for name, entry in after.nodes.items()}
+    old_names = {e.identity: name for name, e in after.nodes.items() if name in before.nodes}
     kept = {old_names[e.identity]: name for name, e in now.nodes.items() if e.identity in old_names}
     renames = {old: name for old, name in kept.items() if old != name}
     for old, name in kept.items():

@@ -1,6 +1,7 @@
 """Starts the window."""
 
 import gc
+import signal
 import sys
 from pathlib import Path
 
@@ -44,6 +45,7 @@ def launch(source: str | None) -> int:
             if window.session.path:
                 window.preferences.remember(window.session.path)
         sys.excepthook = window.survive
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # unsaved work has its draft
         window.show()
         return app.exec()
     finally:

@@ -56,16 +56,18 @@ class Files(QObject):
         path, graph = Path(source).resolve(), self.session.graph
         settings = graph[node].kind.settings if node in graph.nodes else {}
         takers = [key for key, own in settings.items() if isinstance(own, File)]
-        if path.suffix.lower() == ".bie":
+        if path.suffix.lower() in (".bie", ".json"):
             if self._replace(lambda: self.session.open(path)):
                 self.preferences.remember(path)
         elif takers:
             self.session.set(Ref(node, takers[0]), path)
         elif self.attempt(lambda: opening.require_file(path)):
+            self.session.said.emit(f"Reading {path.name}…", False)
             offer = partial(self._offer, path)
             self.session.worker.call(lambda _: templates.suited(path), offer, self.complain)
 
     def _offer(self, path: Path, names: list[str]) -> None:
+        self.session.said.emit("", False)
         if not names:
             advice = "Unzip it, and open the graph inside." if path.suffix == ".zip" else ""
             known = f"It opens graphs (*.bie) and {templates.patterns().replace('*', '')}."

@@ -59,7 +59,7 @@ class Menus:
         window, files = self._window, self._window.files
         action = partial(chrome.action, window, "File")
         self.home = action(
-            "&First Screen", self._turn_page, "Ctrl+H", icon=icons.HOME, checkable=True
+            "&First Screen", self._turn_page, "Alt+Home", icon=icons.HOME, checkable=True
         )
         self.open = action("&Open…", files.choose_and_open, Key.Open, icon=icons.OPEN)
         self._list(self.home, action("&New", files.new, Key.New), self.open)

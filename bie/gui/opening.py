@@ -1,7 +1,9 @@
 """What opening a file means: a graph as it was saved, or a template around some data."""
 
 import os
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import bie
@@ -9,10 +11,11 @@ from bie import catalog, templates
 from bie.core.display import Exhibit
 from bie.core.errors import BieError
 from bie.core.model import Ref
-from bie.graph import layout
 from bie.graph.bypass import in_effect
 from bie.graph.document import Graph
 from bie.results import findings
+
+_HOW_TO_SET_THE_FILE = re.compile(r"Set data\.file.*?simulated\s+data\.\s*", re.DOTALL)
 
 
 def opened(source: str | Path | None) -> tuple[Graph, Path | None]:
@@ -45,8 +48,7 @@ def from_template(name: str, path: Path, settings: Mapping[str, str] | None = No
     graph = reading(bie.load(catalog.examples()[name]), templates.DATA.node, path, settings or {})
     needed = set(findings.in_use(graph))
     graph = graph.remove(*(node for node in graph.nodes if node not in needed))
-    # The rest of its notes tell how to set the file.
-    return layout.laid_out(Graph(graph.nodes, graph.notes.partition("\n")[0], graph.labels))
+    return replace(graph, notes=_HOW_TO_SET_THE_FILE.sub("", graph.notes))
 
 
 def main_node(graph: Graph, viewed: str | None = None) -> str | None:

@@ -13,7 +13,7 @@ from bie.core.files import file_errors, write_atomically
 from bie.graph.document import Graph
 from bie.gui.session import Session
 
-DELAY_MS = 1000
+DELAY_MS, DELAY_IN_A_RUN_MS = 1000, 15_000
 
 
 class Draft:
@@ -55,6 +55,8 @@ class Autosave(QObject):
         self._writer = ThreadPoolExecutor(1)  # a slow disk must not stall the window
         self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
         self._timer.timeout.connect(self._write)
+        self._run_timer = QTimer(self, interval=DELAY_IN_A_RUN_MS)
+        self._run_timer.timeout.connect(self._write)
         session.changed.connect(self._schedule)
 
     def orphan(self) -> Draft | None:
@@ -72,12 +74,15 @@ class Autosave(QObject):
         self._draft = draft
 
     def _schedule(self) -> None:
+        session = self._session
         if not self._timer.isActive():
-            self._timer.start(DELAY_MS if self._session.unsaved else 0)
+            self._timer.start(DELAY_MS if session.unsaved or session.running else 0)
+        if session.running != self._run_timer.isActive():
+            self._run_timer.start() if session.running else self._run_timer.stop()
 
     def _write(self) -> None:
         session, draft = self._session, self._draft
-        graph, home = session.graph if session.unsaved else None, session.path
+        graph, home = session.at_stake(), session.path
 
         def write() -> None:
             try:
@@ -92,5 +97,6 @@ class Autosave(QObject):
     def close(self) -> None:
         """The user has saved the work, or chosen to discard it."""
         self._timer.blockSignals(True)
+        self._run_timer.blockSignals(True)
         self._writer.shutdown()
         self._draft.discard()

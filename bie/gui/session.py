@@ -30,7 +30,9 @@ _CACHED_GRAPHS = 12
 @dataclass
 class _Run:
     history: History
+    graph: Graph
     is_paused: bool
+    has_stepped: bool = False
     is_stopped: bool = False
     is_followed: bool = False
     """Whether the graph that has been opened since is to run next."""
@@ -70,6 +72,12 @@ class Session(QObject):
     @property
     def unsaved(self) -> bool:
         return self.graph is not self._saved
+
+    def at_stake(self) -> Graph | None:
+        """What a crash would lose: the graph, with all that any run has found so far."""
+        if (run := self._own_run) and run.has_stepped:
+            return with_results(self.graph, run.graph, self.report.graph)
+        return self.graph if self.unsaved else None
 
     def state_of(self, name: str) -> State:
         """As last reported, unless the node is bypassed, or is a solver that has just failed."""
@@ -184,7 +192,7 @@ class Session(QObject):
         elif self._run:
             self._run.is_followed = True
         elif in_effect(self.graph).solvers():
-            self._run = _Run(self.history, paused)
+            self._run = _Run(self.history, self.graph, paused)
             self.viewed = opening.main_node(self.graph, self.viewed)
             self.said.emit("Running…", False)
             self._refresh()
@@ -224,14 +232,16 @@ class Session(QObject):
 
     def _take_step(self, step: Step) -> None:
         if (run := self._own_run) and not run.is_stopped:
-            self._is_notice_shown = False
+            run.has_stepped, self._is_notice_shown = True, False
             self.said.emit(
                 f"{'Paused' if run.is_paused else 'Running'}: {verdict.progress(step)}", False
             )
 
     def _take_failure(self, message: str) -> None:
         if self._own_run:
-            self._failures = self.graph, dict([message.partition(": ")[::2]])
+            node, _, reason = message.partition(": ")
+            if node in self.graph.nodes:
+                self._failures, self.selected = (self.graph, {node: reason}), node
             self.said.emit(message, True)
         self._end_run()
 

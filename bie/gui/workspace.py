@@ -43,6 +43,7 @@ class Workspace(QMainWindow):
             "&Large Canvas",
             self._make_room,
             "Ctrl+Space",
+            "F11",
             icon=icons.LARGE,
             checkable=True,
         )

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QListView, Q
 
 import bie
 from bie import nodes as n
+from bie.gui import recovery
 from bie.gui.window import Window
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -204,9 +205,11 @@ class User:
 
 
 @pytest.fixture
-def start(qtbot, tmp_path_factory):
+def start(qtbot, tmp_path_factory, monkeypatch):
     """Opens a window on a file or an example, on "" for an empty canvas, or on the first screen."""
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    monkeypatch.setattr(recovery, "DELAY_IN_A_RUN_MS", 300)
+    monkeypatch.setattr(recovery, "DELAY_MS", 300)
     users, folder = [], tmp_path_factory.mktemp("preferences")
 
     def start(source=None):

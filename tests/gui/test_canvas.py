@@ -184,6 +184,7 @@ def test_a_frame_carries_its_nodes_and_a_note_is_edited_and_resized(user):
         name for name, entry in user.graph.nodes.items() if entry.position != before[name].position
     ]
     assert sorted(moved) == ["blur", "levels"] and user.graph.labels[0].text == "<b>Camera"
+    assert user.canvas.selected_nodes() == [frame]
     assert user.graph.labels[0].y - before.labels[0].y == user.graph["blur"].position[1]
 
     user.click(user.viewport, empty(user))

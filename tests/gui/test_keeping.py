@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QMessageBox
 
 import bie
 from bie import nodes as n
-from bie.gui import recovery
 
 Button = QMessageBox.StandardButton
 
@@ -54,8 +53,7 @@ def test_results_and_samples_are_there_on_reopening(user, start):
     assert drawn is not read and drawn.shape == (2, 10) and (drawn == read).all()
 
 
-def test_unsaved_work_is_recovered_after_a_kill(user, start, monkeypatch):
-    monkeypatch.setattr(recovery, "DELAY_MS", 0)
+def test_unsaved_work_is_recovered_after_a_kill(user, start):
     user.select("blur")
     user.type("sigma", 2.5)
     drafts = start.folder / "drafts"
@@ -71,6 +69,15 @@ def test_unsaved_work_is_recovered_after_a_kill(user, start, monkeypatch):
     other.press("Ctrl+S")
     assert bie.load(user.session.path)["blur"].settings == {"sigma": 2.5}
     other.wait(lambda: not (drafts / "killed.bie").exists())
+
+
+def test_a_running_fit_is_autosaved(user, start):
+    user.press("F10", settle=False)
+    drafts = start.folder / "drafts"
+    user.wait(lambda: list(drafts.glob("*.bie")))
+    assert (
+        "points" in bie.load(next(drafts.glob("*.bie")))["spline"].fitted and user.session.running
+    )
 
 
 def test_a_moved_file_is_relinked_and_the_fit_stands(user, start, disc_file, tmp_path):

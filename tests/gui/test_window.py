@@ -171,7 +171,7 @@ def test_the_first_screen_has_a_picture_of_every_example(start):
     assert len(user.window.welcome.findChildren(Card)) == 2 + len(catalog.examples())
     user.click(card(user.window.welcome, "Deblur"))
     assert user.canvas.isVisible() and "blur" in user.graph.nodes and user.session.path is None
-    user.press("Ctrl+H")
+    user.press("Alt+Home")
     user.click(card(user.window.welcome, "Empty canvas"))
     assert user.canvas.isVisible() and not user.graph.nodes
     user.press("F1")

@@ -36,6 +36,7 @@ class Canvas(Mirror):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._pressed: dict[Any, QRectF] = {}
+        self._carried: list[NodeBox] = []
         self._host: Cable | None = None
         self.connection_sliced.connect(self._cut)
 
@@ -150,8 +151,7 @@ class Canvas(Mirror):
         # NodeGraphQt tracks modifiers by key events, and misses those that a dialog takes.
         held, keys = event.modifiers(), Qt.KeyboardModifier
         self.ALT_state = bool(held & keys.AltModifier)
-        self.CTRL_state = bool(held & keys.ControlModifier)
-        self.SHIFT_state = bool(held & keys.ShiftModifier)
+        self.SHIFT_state = bool(held & (keys.ShiftModifier | keys.ControlModifier))
         if event.button() == Qt.MouseButton.RightButton:
             return
         selected = self.selected_nodes()
@@ -163,8 +163,10 @@ class Canvas(Mirror):
         grabbed = self.scene().mouseGrabberItem()
         is_frame = isinstance(grabbed, LabelBox) and grabbed.label.kind == "frame"
         if is_frame and not grabbed.is_resized:
-            for name in layout.framed(self.session.graph, grabbed.label):
-                self.boxes[name].setSelected(True)
+            inside = (self.boxes[name] for name in layout.framed(self._shown, grabbed.label))
+            self._carried = [box for box in inside if not box.isSelected()]
+            for box in self._carried:
+                box.setSelected(True)
         self._pressed = {own: own.sceneBoundingRect() for own in self.selected_nodes()}
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -177,6 +179,8 @@ class Canvas(Mirror):
             return
         super().mouseReleaseEvent(event)
         self._finish_drag()
+        while self._carried:
+            self._carried.pop().setSelected(False)
         self.follow_selection()
 
     def follow_selection(self) -> None:

@@ -1,4 +1,4 @@
-"""Mirrors the document on the canvas, and zooms.
+"""Mirrors the document on the canvas.
 
 NodeGraphQt's own model, undo stack and files are not used: they would be a second truth.
 """
@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QPainter, QResizeEvent, QTransform
+from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
 from bie.graph.document import Graph, Position
@@ -16,14 +16,13 @@ from bie.gui import theme
 from bie.gui.canvas.boxes import NodeBox
 from bie.gui.canvas.cables import Cable
 from bie.gui.canvas.labels import LabelBox
-from bie.gui.canvas.toolkit import NodeViewer
+from bie.gui.canvas.zooming import Zooming
 from bie.gui.session import Session
 
-_ZOOM = (0.05, 3.0)
 _HINT = "Press Tab to add a node, drag one from the list, or drop a data file here."
 
 
-class Mirror(NodeViewer):
+class Mirror(Zooming):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
@@ -36,7 +35,6 @@ class Mirror(NodeViewer):
         self.setFrameShape(QGraphicsView.Shape.NoFrame)
         self._cursor_text.setVisible(False)
         self._shown, self._places = Graph(), list[Position | None]()
-        self._whole_graph_in_view = False
         # Items are never removed while one of them is handling an event.
         self._sync_soon = QTimer(self, singleShot=True, interval=0)
         self._sync_soon.timeout.connect(self.sync)
@@ -177,62 +175,6 @@ class Mirror(NodeViewer):
             for item in selected:
                 item.setSelected(True)
 
-    # Zoom
-
-    @property
-    def extent(self) -> QRectF:
-        whole = QRectF()
-        for box in self.all_nodes():
-            whole |= box.sceneBoundingRect().adjusted(-30, -16, 30, 24)
-        return whole
-
     def show_all(self) -> None:
         self.sync()
-        self.show_region(self.extent)
-        self._whole_graph_in_view = bool(self.boxes)
-
-    def keep_selection_in_view(self) -> None:
-        seen = needed = self.mapToScene(self.viewport().rect()).boundingRect()
-        for box in self.selected_nodes():
-            needed = needed | box.sceneBoundingRect().adjusted(-12, -6, 24, 6)
-        if needed != seen:
-            self.show_region(needed)
-
-    def show_region(self, region: QRectF) -> None:
-        size = self.viewport().size()
-        across, down = size.width() / (region.width() or 1), size.height() / (region.height() or 1)
-        self._look_at(region.center(), max(min(1.0, across, down), 1e-4))
-
-    def _look_at(self, centre: QPointF, zoom: float) -> None:
-        area = QRectF(QPointF(), self.viewport().size().toSizeF() / zoom)
-        area.moveCenter(centre)
-        self.set_scene_rect(area.getRect())
-
-    def _update_scene(self) -> None:
-        # Not fitInView, whose margins would shrink the view a little at every resize.
-        self.setSceneRect(self._scene_range)
-        zoom = self.viewport().width() / (self._scene_range.width() or 1)
-        self.setTransform(QTransform.fromScale(zoom, zoom))
-        self._whole_graph_in_view = False
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        QGraphicsView.resizeEvent(self, event)
-        if event.size().isEmpty():
-            return
-        if self._whole_graph_in_view:
-            self.show_all()
-        elif event.oldSize().isValid():
-            self._look_at(self._scene_range.center(), self.transform().m11() or 1.0)
-        else:
-            self._look_at(QPointF(), 1.0)
-
-    def zoom(self, eighths: float) -> None:
-        """By an angle of the wheel, in eighths of a degree."""
-        self._set_viewer_zoom(eighths)
-
-    def _set_viewer_zoom(
-        self, value: float, sensitivity: float | None = None, pos: QPoint | None = None
-    ) -> None:
-        zoom = self.transform().m11()
-        if zoom > _ZOOM[0] if value < 0 else zoom < _ZOOM[1]:
-            super()._set_viewer_zoom(value, sensitivity, pos)
+        super().show_all()
