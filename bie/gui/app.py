@@ -20,6 +20,7 @@ def application() -> QApplication:
     app = QApplication(["bie"])
     app.setApplicationName("BIE")
     app.setStyle("Fusion")
+    QTimer.singleShot(0, gc.freeze)  # all that start-up made: too much to walk without a stall
     collector = QTimer(app, interval=200)
     collector.timeout.connect(_collect)
     collector.start()
@@ -27,9 +28,7 @@ def application() -> QApplication:
 
 
 def _collect() -> None:
-    if not gc.get_freeze_count():
-        gc.freeze()  # all that start-up made, which a full collection would take 0.1 s to walk
-    elif gc.get_count()[0] > 500:
+    if gc.get_count()[0] > 500:
         gc.collect(2 if gc.get_count()[2] >= _YOUNG_COLLECTIONS else 1)
 
 

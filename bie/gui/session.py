@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 import bie
 from bie.core.errors import BieError
@@ -23,6 +23,7 @@ from bie.gui.states import State
 from bie.gui.worker import Worker
 
 Edit = Callable[[Graph], Graph]
+_FRAME_MS = 60
 _CACHED_GRAPHS = 12
 """How many states' values are kept, so that undo is quick and memory levels off."""
 
@@ -57,6 +58,9 @@ class Session(QObject):
         self._is_notice_shown = False
         self._run: _Run | None = None
         self._failures: tuple[Graph | None, dict[str, str]] = None, {}
+        # A run's reports may come faster than they can be drawn, so only the latest is.
+        self._frame = QTimer(self, singleShot=True, interval=_FRAME_MS)
+        self._frame.timeout.connect(self.reported.emit)
         self.worker = Worker()
         self.worker.reported.connect(self._take_report)
         self.worker.stepped.connect(self._take_step)
@@ -224,7 +228,11 @@ class Session(QObject):
         if self._is_notice_shown:
             self._is_notice_shown = False
             self.said.emit("", False)
-        self.reported.emit()
+        if not self.running:
+            self._frame.stop()
+            self.reported.emit()
+        elif not self._frame.isActive():
+            self._frame.start()
 
     def _take_notice(self, message: str) -> None:
         self._is_notice_shown = True

@@ -59,7 +59,8 @@ class Welcome(QWidget):
         layout.setContentsMargins(24, 14, 8, 8)
         layout.setSpacing(28)
         layout.addWidget(side)
-        layout.addWidget(self._gallery(), 1)
+        self._area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        layout.addWidget(self._area, 1)
 
     def _gallery(self) -> QWidget:
         page, ready = QWidget(), list(templates.templates())
@@ -76,11 +77,11 @@ class Welcome(QWidget):
             column.addWidget(theme.plain_label(about, "dim"))
             column.addWidget(Cards(Card.of(name, self._files.open_example) for name in names))
         column.addStretch()
-        area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        area.setWidget(page)
-        return area
+        return page
 
     def showEvent(self, event: QShowEvent) -> None:
+        if self._area.widget() is None:  # a window that opens on a graph need not wait for it
+            self._area.setWidget(self._gallery())
         self.recent.clear()
         for path in self._files.preferences.recent:
             row = QListWidgetItem(f"{path.name}  ·  {path.parent.name}", self.recent)

@@ -69,7 +69,7 @@ def test_the_main_job_from_an_empty_canvas(start, disc_file, tmp_path):
     assert radii(user).max() > 18
 
     live = []
-    user.session.reported.connect(lambda: live.append(user.session.running))
+    user.session.worker.reported.connect(lambda _: live.append(user.session.running))
     user.press("F5")
     assert any(live) and "Converged" in user.message
     np.testing.assert_allclose(radii(user), 15, atol=0.1)
@@ -185,7 +185,7 @@ def test_step_takes_one_step_and_run_goes_on(user):
         user.press("F10", settle=False)
         user.wait(lambda count=count: len(user.session.report.progress.steps) == count)
     assert user.message.startswith("Paused") and user.graph is graph
-    assert user.canvas.boxes["optimizer"].state.mood == "running"
+    user.wait(lambda: user.canvas.boxes["optimizer"].state.mood == "running")
     user.press("Ctrl+N", Button.Cancel, settle=False)
     user.press("Ctrl+.")
     assert user.message.startswith("Stopped") and "points" in user.graph["spline"].fitted

@@ -41,6 +41,9 @@ class Mirror(Zooming):
         # Most edits are answered before this fires, so nothing flickers.
         self._overdue = QTimer(self, singleShot=True, interval=200)
         self._overdue.timeout.connect(self._mark_outdated)
+        # In a run, apart from the viewer's drawing, so that neither pause is long.
+        self._show_later = QTimer(self, singleShot=True, interval=150)
+        self._show_later.timeout.connect(self._show_states)
         session.changed.connect(self._sync_soon.start)
         session.reported.connect(self._take_report)
         session.replaced.connect(self.show_all)
@@ -124,7 +127,10 @@ class Mirror(Zooming):
                 box.show_label(label)
 
     def _take_report(self) -> None:
-        if not self.session.report.is_preview:
+        if self.session.running:
+            if not self._show_later.isActive():
+                self._show_later.start()
+        elif not self.session.report.is_preview:
             self._show_states()
 
     def _show_states(self) -> None:
