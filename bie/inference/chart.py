@@ -140,7 +140,8 @@ class Chart:
         for variable in self.free:
             own = stiffness[self.spans[variable.ref]]
             if own.size:
-                typical = own.mean() or from_priors[self.spans[variable.ref]].mean() or 1.0
+                held = from_priors[self.spans[variable.ref]].mean()
+                typical = (own.mean() + held if own.size == 1 else own.mean() or held) or 1.0
                 np.maximum(own, (1e-6 if variable.role == "level" else 0.3) * typical, out=own)
         return stiffness
 

@@ -163,3 +163,16 @@ def test_a_refit_check_finds_the_promised_coverage():
     assert found["refits.level.coverage"] == pytest.approx(0.95, abs=0.04)
     assert found["refits.level.error_over_sd"] == pytest.approx(1, abs=0.15)
     assert abs(found["refits.level.bias"]) < 3 * found["refits.level.bias"].sd < 0.05
+
+
+@pytest.mark.parametrize("mean", [-0.3, 0.15])
+def test_a_bound_narrows_a_measure_to_its_rms_error(mean):
+    level, noise = n.Parameter(0.1, lower=0), np.random.default_rng(0).normal(0, 1, (5, 5))
+    seen = n.Rescale(np.ones((5, 5)), level)
+    fit = n.Optimizer(n.GaussianLikelihood(seen, noise - noise.mean() + mean, sigma=1), vary=level)
+    measure = n.MeanDensity(seen, n.Circle(radius=2))
+    found, cut = (
+        bie.run(n.Laplace(fit, measure))[measure],
+        stats.truncnorm(-mean / 0.2, 99, mean, 0.2),
+    )
+    assert found.sd == pytest.approx(np.hypot(cut.std(), cut.mean() - found), rel=0.02)

@@ -30,6 +30,7 @@ class Gaussian:
         self.is_factored = curvature.ndim == 2
         self._scale = (curvature.diagonal() if self.is_factored else curvature) ** -0.5
         self._factor = _factored(curvature, self._scale) if self.is_factored else np.zeros((0, 0))
+        self._responses: dict[int, Array] = {}
         self.is_accurate = True
         """Whether every solve so far has converged."""
 
@@ -62,6 +63,12 @@ class Gaussian:
             pull, failure = cg(system, pull, rtol=tolerance, maxiter=_MOST_ITERATIONS)
             self.is_accurate &= not failure
         return self.coloured(pull)
+
+    def response_to(self, coordinate: int) -> Array:
+        """To a unit force on one coordinate."""
+        if coordinate not in self._responses:
+            self._responses[coordinate] = self.response(self._units(np.array([coordinate]))[0])
+        return self._responses[coordinate]
 
     def _whitened_times(self, white: Array) -> Array:
         return self.whitened(self.around.times(self.coloured(white)))

@@ -17,6 +17,7 @@ from bie.core.study import Study
 from bie.core.uncertainty import Band, Estimate, Uncertainty
 from bie.core.values import SIGMAS_OF_95, flatten
 from bie.inference.uncertainty import spreads
+from bie.inference.uncertainty.bounds import Bounds
 from bie.inference.uncertainty.criticism import Critic, Spread
 from bie.inference.uncertainty.gaussian import Gaussian
 from bie.inference.uncertainty.marginal import digest, log_evidence
@@ -84,9 +85,11 @@ class Laplace:
             and 0 < len(self.around.indices(ref)) <= _MOST_LISTED
         )
 
-    def forced(self, label: str, gradient: Array) -> Spread:
-        response = self.gaussian.response(gradient)
-        self.gradients[label], self.responses[label] = gradient, response
+    @cached_property
+    def _bounds(self) -> Bounds:
+        return Bounds(self.gaussian)
+
+    def judged(self, gradient: Array, response: Array) -> Spread:
         variance = float(gradient @ response)
         if self._vague_share(response, variance) > 0.5:
             return Spread(inf, 1.0, inf)
@@ -102,7 +105,9 @@ class Laplace:
 
     def _measure(self, name: str) -> Estimate:
         value = float(self.study.read(name, self.around.point.values).output)
-        sd, widening, repeatability = self.forced(name, self.gradient(name))
+        self.gradients[name] = gradient = self.gradient(name)
+        self.responses[name] = response = self.gaussian.response(gradient)
+        sd, widening, repeatability = self.judged(gradient, self._bounds.narrowed(response))
         sd = float(np.hypot(sd, self._bend(name, value, widening))) if sd < inf else sd
         return Estimate(
             value,
@@ -130,7 +135,9 @@ class Laplace:
         """It may be stepped in its square, so its interval is carried over end by end."""
         unit = np.zeros(self.around.size)
         unit[self.around.spans[ref]] = 1
-        (sd, widening, _), value = self.forced(str(ref), unit), self.around.point.values[ref]
+        response = self.gaussian.response_to(self.around.spans[ref].start)
+        self.gradients[str(ref)], self.responses[str(ref)] = unit, response
+        (sd, widening, _), value = self.judged(unit, response), self.around.point.values[ref]
         if sd == inf:
             return Estimate(value, inf, -inf, inf)
         below, above, low, high = (

@@ -82,7 +82,8 @@ class Probe:
 
     def expected(self, gauge: Gauge) -> tuple[float, float]:
         """Laplace's standard deviation before any widening, and the widening."""
-        sd, widening, _ = self.laplace.forced("", gauge(np.zeros(self.around.size))[1])
+        gradient = gauge(np.zeros(self.around.size))[1]
+        sd, widening, _ = self.laplace.judged(gradient, self.laplace.gaussian.response(gradient))
         if not 0 < sd < inf:
             raise BieError("Nothing holds it." if sd else "It does not move with the fit.")
         return sd / widening, widening
