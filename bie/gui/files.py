@@ -74,7 +74,9 @@ class Files(QObject):
             self.complain(f"BIE cannot open {path.name}. {advice or known}")
             return
         session, offer = self.session, Offer(self.window, path, names)
-        loader = examples.graphs()[names[0]][templates.DATA.node].kind
+        loader, *others = (examples.graphs()[name][templates.DATA.node].kind for name in names)
+        readers = [n for n, entry in session.graph.nodes.items() if entry.kind in (loader, *others)]
+        readers = [templates.DATA.node] if templates.DATA.node in readers else readers
 
         def pointed(graph: Graph, node: str) -> Graph:
             return opening.reading(graph, node, path, offer.calibration)
@@ -85,7 +87,7 @@ class Files(QObject):
             session.replaced.emit()
 
         def swap() -> None:
-            if session.edit("Set data", lambda graph: pointed(graph, templates.DATA.node)):
+            if session.edit("Set data", lambda graph: pointed(graph, readers[0])):
                 session.replaced.emit()
                 if offer.runs.isChecked():
                     session.run()
@@ -94,10 +96,7 @@ class Files(QObject):
             f"Add a {loader.title} node to the canvas, and wire the rest yourself"
         )
         offer.load.clicked.connect(lambda: offer.choose(add))
-        own = session.graph.nodes.get(templates.DATA.node)
-        if own and own.kind in {
-            examples.graphs()[name][templates.DATA.node].kind for name in names
-        }:
+        if len(readers) == 1:
             about = "Keep the open graph, and read this file in place of its data."
             offer.cards.insert(
                 0, Card("This graph", about, icons.REDO, partial(offer.choose, swap))

@@ -27,7 +27,7 @@ class Shortcuts(QDialog):
         for command in window.findChildren(Command):
             if command.place and not command.shortcut().isEmpty():
                 keys = command.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-                groups.setdefault(command.place.partition("/")[0], {})[command.iconText()] = keys
+                groups.setdefault(command.place.replace("/", ", "), {})[command.iconText()] = keys
         self.tree = QTreeWidget(headerHidden=True, columnCount=2)
         for title, rows in sorted(groups.items()):
             group = QTreeWidgetItem(self.tree, [title])
