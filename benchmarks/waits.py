@@ -21,6 +21,7 @@ import bie
 from bie import nodes as n
 from bie.core.model import Ref
 from bie.gui.app import application
+from bie.gui.faults import guard_overrides
 from bie.gui.window import Window
 
 # The real command, which prints a line once its window is painted and idle, and another, the
@@ -188,5 +189,6 @@ def main(folder, parts):
 
 if __name__ == "__main__":
     app = application()
+    guard_overrides()
     with tempfile.TemporaryDirectory() as name:
         main(Path(name), sys.argv[1:] or ["command", "start", "fit", "open", "memory"])

@@ -8,6 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, QStandardPaths, QTimer
 from PySide6.QtWidgets import QApplication
 
+from bie.gui.faults import guard_overrides
+
 _YOUNG_COLLECTIONS = 50
 
 
@@ -36,6 +38,7 @@ def launch(source: str | None) -> int:
     app = application()
     from bie.gui.window import Window  # a tenth faster with the collector off
 
+    guard_overrides()
     folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
     window = Window(Path(folder))
     try:

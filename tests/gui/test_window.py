@@ -201,14 +201,17 @@ def test_a_run_does_not_leak_into_the_next_graph(user):
     assert not user.graph.nodes and not user.session.unsaved and not user.message
 
 
-def test_the_command_opens_a_window_and_exits_cleanly(tmp_path):
+def test_the_command_outlives_a_fault_in_painting_and_exits_cleanly(tmp_path):
     script = """
 from PySide6.QtWidgets import QApplication
+from pyqtgraph import AxisItem
 from bie import cli
+
+AxisItem.paint = lambda *_: 1 / 0
 
 def until_shown(app):
     (window,) = (own for own in app.topLevelWidgets() if hasattr(own, "autosave"))
-    window.session.reported.connect(lambda: (print(window.windowTitle()), window.close()))
+    window.session.said.connect(lambda text, is_wrong: is_wrong and (print(text), window.close()))
     return run()
 
 run, QApplication.exec = QApplication.exec, until_shown
@@ -218,4 +221,4 @@ raise SystemExit(cli.main(["segment"]))
     done = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, env=os.environ | home, timeout=120
     )
-    assert done.returncode == 0 and b"Untitled" in done.stdout, done.stderr
+    assert done.returncode == 0 and b"ZeroDivisionError" in done.stdout, done.stderr
