@@ -16,8 +16,15 @@ def test_every_node_is_known_and_every_fitted_value_stands(path):
     graph = bie.load(path)
     scheduler = Scheduler(graph)
     assert any(entry.fitted for entry in graph.nodes.values())
-    for name, entry in graph.nodes.items():
+    for name, entry in scheduler.graph.nodes.items():
         assert not issubclass(entry.kind, Placeholder)
         assert scheduler.fitted(name) == set(entry.fitted)
-        if name not in graph.solvers():
+        if entry.outcome or name not in graph.solvers():
             scheduler.value(name)
+
+
+def test_results_bypasses_and_labels_are_kept():
+    graph = bie.load(STORED / "v2-results.bie")
+    assert graph["blur"].bypassed and [label.text for label in graph.labels] == ["Model", "A disc."]
+    assert len(graph.outcomes) == 5
+    assert Scheduler(graph).value("mcmc").estimates["area"].draws.shape == (2, 10)

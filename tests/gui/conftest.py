@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QListView, Q
 import bie
 from bie import nodes as n
 from bie.gui import recovery
+from bie.gui.faults import guard_overrides
 from bie.gui.window import Window
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 pg.setConfigOption("mouseRateLimit", 0)
+guard_overrides()
 
 
 class User:
