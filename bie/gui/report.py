@@ -9,7 +9,7 @@ from bie.core.errors import BieError
 from bie.core.model import Fit, Step
 from bie.graph.document import Graph
 from bie.graph.scheduler import Scheduler
-from bie.gui.sight import Sight, sight
+from bie.gui.sight import Sight, editable, sight
 from bie.gui.states import State, states
 from bie.results import findings
 
@@ -39,7 +39,7 @@ class Report:
     fits: Mapping[str, Fit | None] = field(default_factory=dict)
     """For each solver, its result if it has one for this graph."""
     is_preview: bool = False
-    """A frame of a drag, or of a fit's history. Only its sight is new."""
+    """A frame of a drag, or of a fit's history. Only its sight is new, and that has no figures."""
 
 
 def _sight(scheduler: Scheduler, look: Look) -> Sight:
@@ -63,6 +63,7 @@ def report(
         with suppress(BieError):
             fits[name] = scheduler.value(name)
     if not running:
+        seen = editable(scheduler, look.viewed or "", seen)
         with suppress(BieError):
             quantities = findings.quantities(findings.finished(scheduler))
     histories = {name: fit.history for name, fit in fits.items() if fit and fit.history}

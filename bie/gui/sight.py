@@ -62,10 +62,7 @@ def sight(scheduler: Scheduler, viewed: str, backdrop: str | None, with_gradient
             )
     if viewed in findings.optimizers(scheduler.graph):  # its convergence has a pane of its own
         seen = replace(seen, panels=seen.pictures)
-    if not seen.pictures:
-        return _with_gradient(scheduler, viewed, seen) if with_gradient else seen
-    first = seen.pictures[0]
-    if first.image is None:
+    if seen.pictures and (first := seen.pictures[0]).image is None:
         graph = scheduler.graph
         names = (
             [backdrop]
@@ -73,11 +70,19 @@ def sight(scheduler: Scheduler, viewed: str, backdrop: str | None, with_gradient
             else graph.upstream(findings.ends(graph), own_sources)
         )
         for _, image in _images(scheduler, names)[:1]:
-            first = replace(first, image=image)
-            seen = replace(seen, panels=[first, *seen.panels[1:]])
-    data = finding.data_chain(scheduler, viewed, first.image)
-    seen = replace(seen, data=data, figures=finding.figures(scheduler, viewed, first, data))
+            backed = replace(first, image=image)
+            seen = replace(seen, panels=[backed if own is first else own for own in seen.panels])
     return _with_gradient(scheduler, viewed, seen) if with_gradient else seen
+
+
+def editable(scheduler: Scheduler, viewed: str, seen: Sight) -> Sight:
+    """With what may be edited over its first picture."""
+    if not seen.pictures:
+        return seen
+    data = finding.data_chain(scheduler, viewed, seen.pictures[0].image)
+    return replace(
+        seen, data=data, figures=finding.figures(scheduler, viewed, seen.pictures[0], data)
+    )
 
 
 def _images(scheduler: Scheduler, names: Sequence[str | None]) -> list[tuple[str, Image]]:

@@ -136,7 +136,7 @@ class Regions(Node, id="density.regions"):
         partials["levels"] = columns(by_levels).then(smoother)
         if background is not None:
             like.grid.require_same(background.grid)
-            image += background.data
+            pixels.add_to(image, background.data)
             partials["background"] = identity
         return Linearized(Image(image, like.grid), **partials)
 

@@ -150,6 +150,13 @@ def _affine(values: Array, gain: float, offset: float, out: Array) -> None:
         out[i] = gain * values[i] + offset
 
 
+def add_to(total: Array, values: Array) -> None:
+    def band(first: int, stop: int) -> None:
+        total[first:stop] += values[first:stop]
+
+    in_bands(band, len(total), total.size)
+
+
 @kernel
 def add_scaled(total: Array, gain: float, values: Array) -> Array:
     """Add gain · values to the image `total`, in place, and return it."""

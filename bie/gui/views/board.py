@@ -38,7 +38,7 @@ class Board(Gallery):
         self._clicked_with: Tool | None = None
         self._second_click: QPointF | None = None
         self._marked: set[PictureView] = set()
-        self._redrawing = QTimer(self, singleShot=True, interval=25)
+        self._redrawing = QTimer(self, singleShot=True, interval=33)
         self._redrawing.timeout.connect(self._redraw_marks)
 
     @property
