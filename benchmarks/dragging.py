@@ -21,6 +21,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
+from bie.gui.app import application
 from bie.gui.views import Viewer
 from bie.gui.window import Window
 
@@ -87,7 +88,7 @@ def settle(session, is_done):
 
 
 def main(folder):
-    _app, window = QApplication([]), Window(folder)
+    _app, window = application(), Window(folder)
     window.showNormal()
     window.resize(1366, 768)
     session = window.session
