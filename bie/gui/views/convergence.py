@@ -17,17 +17,22 @@ from bie.gui.views import export
 from bie.gui.views.heading import small_font
 from bie.gui.views.plot import PlotView
 
+_NEGLIGIBLE = 0.01
+"""A term that fades to nothing would flatten the others on a logarithmic axis."""
+
 
 def plots(steps: Sequence[Step]) -> tuple[Plot, Plot]:
     """χ² per pixel, which can be compared between scales, and the terms, which cannot."""
     x = np.arange(1.0, len(steps) + 1)
     breaks = [first - 1 for first, _, _ in stages(steps)[1:]]
 
+    is_positive = all(step.energy > 0 for step in steps)
+
     def line(name: str, heights: Sequence[float], style: Any = "solid") -> Line:
         return Line(
             name,
             np.insert(x, breaks, np.nan),
-            np.insert(np.array(heights, float), breaks, np.nan),
+            np.insert(np.maximum(heights, _NEGLIGIBLE if is_positive else -np.inf), breaks, np.nan),
             style,
         )
 
@@ -36,7 +41,6 @@ def plots(steps: Sequence[Step]) -> tuple[Plot, Plot]:
     if len(terms) != 1:
         terms.append(line("total", [step.energy for step in steps], "dashed" if terms else "solid"))
     chi2 = Line("χ² per pixel", x, np.array([step.reduced_chi2 for step in steps], float))
-    is_positive = all(step.energy > 0 for step in steps)
     return Plot("", "", [chi2], logarithmic=True), Plot("", "", terms, logarithmic=is_positive)
 
 

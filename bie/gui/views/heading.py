@@ -27,17 +27,22 @@ class Key(NamedTuple):
 
 
 class Heading(pg.GraphicsWidget):
-    """Plain text, shortened to fit. pyqtgraph's own titles are HTML, and widen their panels."""
+    """Plain text, shortened to fit. pyqtgraph's own titles are HTML, and widen their panels.
 
-    def __init__(self) -> None:
-        super().__init__()
+    It lies in the panel's top margin: an item taken out of the layout for it would crash at exit.
+    """
+
+    def __init__(self, panel: pg.PlotItem) -> None:
+        super().__init__(panel)
+        self._panel = panel
+        panel.vb.sigResized.connect(self._fit)
         self.title, self.keys = "", list[Key]()
-        self.resizeEvent(None)
+        self._fit()
 
     def write(self, title: str, keys: Sequence[Key] = ()) -> None:
         if (title, [*keys]) != (self.title, self.keys):
             self.title, self.keys = title, [*keys]
-            self.resizeEvent(None)
+            self._fit()
             self.update()
 
     @property
@@ -55,15 +60,22 @@ class Heading(pg.GraphicsWidget):
             x += width + _GAP
         return places
 
-    def resizeEvent(self, _: Any) -> None:
-        self.setFixedHeight(max([4, self._title_height, *(own.bottom() for own in self._places())]))
+    def _fit(self) -> None:
+        below = self._panel.vb.geometry()
+        self.setGeometry(below.left(), 0, below.width(), self.height())
+        height = max([4, self._title_height, *(own.bottom() for own in self._places())])
+        if height != self.height():
+            self.resize(below.width(), height)
+            self._panel.layout.setContentsMargins(3, height, 0, 3)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         def write(text: str, place: QRectF, side: Qt.AlignmentFlag) -> None:
             painter.setPen(theme.colours().text)
             elide, width = Qt.TextElideMode.ElideRight, int(place.width())
             text = painter.fontMetrics().elidedText(text, elide, width)
-            painter.drawText(place, side | Qt.AlignmentFlag.AlignVCenter, text)
+            painter.drawText(
+                place, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, text
+            )
 
         painter.setFont(QApplication.font())
         top = QRectF(0, 0, self.width(), self._title_height)

@@ -71,8 +71,7 @@ class PictureView(PanelView):
         self.overlay = Overlay()
         self.addItem(self.overlay, ignoreBounds=True)
         self.bar = ColourBar(self.overlay)
-        self.layout.removeItem(self.getAxis("right"))
-        self.layout.addItem(self.bar, 2, 2)
+        self.layout.addItem(self.bar, 2, 3)
         self.getAxis("left").setWidth(AXIS_WIDTH)
 
     @property

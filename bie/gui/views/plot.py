@@ -37,10 +37,7 @@ class PanelView(pg.PlotItem):
         axes = {side: _Axis(side, maxTickLength=3) for side in ("left", "bottom")}
         super().__init__(enableMenu=False, axisItems=axes)
         self.hideButtons()
-        self.heading = Heading()
-        self.layout.removeItem(self.titleLabel)
-        self.layout.addItem(self.heading, 0, 1)
-        self.layout.setContentsMargins(3, 0, 0, 3)
+        self.heading = Heading(self)
         for axis in axes.values():
             axis.setStyle(tickFont=small_font(), maxTickLevel=1, maxTextLevel=0, tickTextOffset=2)
             axis.enableAutoSIPrefix(False)
@@ -85,7 +82,8 @@ class PlotView(PanelView):
         if old is None or _outline_of(old) != _outline_of(plot):
             self._rebuild(plot)
         for curve, line, y in zip(self.listDataItems(), plot.lines, heights, strict=True):
-            curve.setData(line.x, y, connect="finite")
+            count = len(y) * bool(np.isfinite(y).any())  # pyqtgraph warns of dots that are all NaN
+            curve.setData(line.x[:count], y[:count], connect="finite")
         if old is None or (old.title, old.frame) != (plot.title, plot.frame):
             self.show_all()
 

@@ -1,5 +1,7 @@
 """Works the viewer, the convergence plot and the results by mouse and keyboard events."""
 
+import gc
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPointF, Qt
@@ -126,6 +128,11 @@ class Hand:
 @pytest.fixture
 def hand(qtbot, tmp_path):
     made = []
+    gc.disable()  # as the window does: Qt's objects must not be collected on the worker's thread
     yield lambda *source: made.append(Hand(qtbot, tmp_path, *source)) or made[-1]
     for own in made:
         own.close()
+    made.clear()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(0)
+    gc.enable()
