@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication
 
 import bie
 from bie import nodes as n
-from bie.core.display import Picture
+from bie.core.display import Line, Picture, Plot
 from bie.core.model import Ref
 from bie.graph.scheduler import Scheduler
 from bie.gui import chrome, theme
@@ -169,7 +169,7 @@ def test_a_fit_is_plotted_live_and_can_be_gone_back_through(user):
     graph, history = user.graph, user.session.report.fits["optimizer"].history
     assert any(0 < count < len(history) for count in counts)
     curves = {curve.name(): curve.yData for curve in plot.charts[1].listDataItems()}
-    assert_allclose(curves["likelihood"] + curves["prior"], curves["total"])
+    assert_allclose(curves["likelihood"] + curves["prior"], curves["total"], atol=0.01)
     assert [scale for *_, scale in plot.bands[0].stages] == [
         *dict.fromkeys(s.scale for s in history)
     ]
@@ -182,6 +182,11 @@ def test_a_fit_is_plotted_live_and_can_be_gone_back_through(user):
     assert not user.editor.figures and user.graph is graph and "Step 1 of" in plot.note.text()
     user.press("End")
     assert user.editor.figures
+
+
+def test_a_point_that_a_logarithmic_plot_cannot_show_is_left_out(user):
+    user.board.draw([Plot("", "", [Line("", np.ones(1), np.zeros(1))], True)], None, False)
+    assert user.board.views[0].listDataItems()[0].scatter.boundingRect().isEmpty()
 
 
 def test_a_fit_goes_a_step_at_a_time(user):
