@@ -17,7 +17,7 @@ class Zooming(NodeViewer):
     def extent(self) -> QRectF:
         whole = QRectF()
         for box in self.all_nodes():
-            whole |= box.sceneBoundingRect().adjusted(-30, -16, 30, 24)
+            whole |= box.sceneBoundingRect().adjusted(-30, -16, 30, 32)
         return whole
 
     def show_all(self) -> None:
