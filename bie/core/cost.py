@@ -27,9 +27,12 @@ class Comparison:
     drawn: Callable[[np.random.Generator], Array] | None = None
     """Simulates data, if their noise is not Gaussian."""
 
-    def simulated(self, random: np.random.Generator) -> Array:
-        """Other data that the prediction could have given, with the same pixels missing."""
-        noise = np.where(np.isfinite(self.sigma()), self.sigma(), 0.0)
+    def simulated(self, random: np.random.Generator, factor: float = 1.0) -> Array:
+        """Other data that the prediction could have given, with the same pixels missing.
+
+        Gaussian noise has its variance raised by `factor`.
+        """
+        noise = np.sqrt(factor) * np.where(np.isfinite(self.sigma()), self.sigma(), 0.0)
         data = self.drawn(random) if self.drawn else random.normal(self.prediction.data, noise)
         return np.where(np.isfinite(self.data.data), data, np.nan)
 

@@ -12,6 +12,8 @@ from bie.core.cost import Cost
 from bie.core.errors import BieError
 from bie.core.model import FULL_SCALE, Fit, Model, Scale, Step, Values, Variable
 from bie.inference import gauss_newton
+from bie.inference.chart import Chart
+from bie.inference.evidence import Evidence
 from bie.inference.posterior import Posterior
 from bie.inference.scan_fit import Trial
 from bie.inference.scan_model import MOST_INDEPENDENT, Measured
@@ -111,6 +113,9 @@ class _Reconstruction:
         self.point = self.point.changed(
             {v.ref: misfit for v in self.variables if v.role == "misfit"}
         )
+        if weights := [v for v in self.variables if v.role == "weight"]:
+            evidence = Evidence(Chart(self.point, self.free))
+            self.point = self.point.changed(evidence.better_weights(weights))
         yield from self._descend(self.free, _LAST_STEPS)
         yield from self._descend(self.levels, _LEVEL_STEPS)
         yield self.point.step()

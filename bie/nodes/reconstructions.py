@@ -97,7 +97,12 @@ class TurningPrior(CostNode, id="tomography.turning", symbol="Π"):
     @staticmethod
     def evaluate(polygons: Polygons, weight: float) -> Linearized[Cost]:
         turning = Turning(polygons.data, *polygons.layout.neighbours)
-        cost = reconstruction.TurningCost(weight * turning.energy, weight=weight)
+        cost = reconstruction.TurningCost(
+            weight * turning.energy,
+            unconstrained=3 * len(polygons.layout.ids),
+            roughness=2 * turning.energy,
+            weight=weight,
+        )
         return _penalised(cost, turning, weight, weight=column(lambda: turning.energy))
 
 

@@ -48,15 +48,16 @@ class Refits(Fit, Exhibit):
 def refit(study: Study, count: int, seed: int) -> Generator[Step, None, Refits]:
     first, random = Laplace(study), np.random.default_rng(seed)
     yield from first.run()
+    critic = first.critic
     truths = {label: first.estimates[label].value for label in first.responses}
-    if not (truths and first.critic.comparisons):
+    if not (truths and critic.comparisons):
         raise BieError("It needs a likelihood, and a measure or a fitted number to check.")
     found: list[Mapping[str, Estimate]] = []
     failures = evaluations = 0
     try:
         for number in range(count):
             step = replace(first.step(f"refit {number + 1} of {count}"), evaluations=evaluations)
-            data = {name: own.simulated(random) for name, own in first.critic.comparisons.items()}
+            data = {n: own.simulated(random, critic.assumed[n]) for n, own in critic.comparisons.items()}
             try:
                 again = yield from _shown_as(step, study.refitted(data))
                 laplace = Laplace(again)
