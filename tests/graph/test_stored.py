@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 import bie
+from bie import catalog
+from bie.graph import file
 from bie.graph.placeholder import Placeholder
 from bie.graph.scheduler import Scheduler
 
@@ -28,3 +30,10 @@ def test_results_bypasses_and_labels_are_kept():
     assert graph["blur"].bypassed and [label.text for label in graph.labels] == ["Model", "A disc."]
     assert len(graph.outcomes) == 5
     assert Scheduler(graph).value("mcmc").estimates["area"].draws.shape == (2, 10)
+
+
+def test_every_node_type_is_pinned_by_a_file_of_the_present_version():
+    """For a new type, add a file beside them."""
+    graphs = map(bie.load, STORED.glob(f"v{file.VERSION}-*.bie"))
+    pinned = {entry.kind.id for graph in graphs for entry in graph.nodes.values()}
+    assert set(catalog.node_types()) <= pinned
