@@ -34,8 +34,8 @@ class Study(Model, Protocol):
     def names(self) -> dict[str, str]:
         """Every node's name, by the key of its present value."""
 
-    def following(self, kind: type) -> list[str]:
-        """The nodes that give this type of value, and have derivatives by some variable."""
+    def following(self, *kinds: type) -> list[str]:
+        """The nodes that give a value of all these types, and have derivatives by some variable."""
 
     def feeding(self, node: str) -> list[Ref]:
         """The variables that a node follows from."""

@@ -1,6 +1,7 @@
 """The `Study` that an analysis node sees."""
 
 from collections.abc import Callable, Generator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -42,6 +43,7 @@ class GraphStudy(GraphModel):
         refs = dict.fromkeys([*_uncertain(scheduler, cost), *graph[solver].vary])
         super().__init__(scheduler, cost, list(refs))
         self._programs: dict[str, Program] = {}
+        self._readable: dict[str, bool] = {}
 
     @cached_property
     def _followers(self) -> list[str]:
@@ -52,21 +54,24 @@ class GraphStudy(GraphModel):
 
     @cached_property
     def names(self) -> dict[str, str]:
-        return {self._scheduler.key(name): name for name in self.following(object)}
+        names = {}
+        for name in self._followers:
+            with suppress(BieError):  # it reads a file that is missing
+                names[self._scheduler.key(name)] = name
+        return names
 
-    def following(self, kind: type) -> list[str]:
-        graph = self._scheduler.graph
-        names = (name for name in self._followers if issubclass(graph[name].kind.output, kind))
-        return [name for name in names if self._is_readable(name, kind is not object)]
+    def following(self, *kinds: type) -> list[str]:
+        outputs = {name: self._scheduler.graph[name].kind.output for name in self._followers}
+        wanted = (name for name, own in outputs.items() if all(issubclass(own, k) for k in kinds))
+        return [name for name in wanted if self._is_readable(name)]
 
-    def _is_readable(self, name: str, with_derivatives: bool) -> bool:
-        try:
-            self._scheduler.value(name)
-            if with_derivatives:
+    def _is_readable(self, name: str) -> bool:
+        if name not in self._readable:
+            self._readable[name] = False
+            with suppress(BieError):  # unfinished, or from a plug-in that has no derivative
                 self.read(name, {v.ref: v.start for v in self.variables})
-        except BieError:  # unfinished, or from a plug-in that has no derivative
-            return False
-        return True
+                self._readable[name] = True
+        return self._readable[name]
 
     def feeding(self, node: str) -> list[Ref]:
         before = set(self._scheduler.graph.upstream([node], gradient_sources))

@@ -13,7 +13,7 @@ from bie.core.model import Step
 from bie.core.node import Analysis, Node
 from bie.core.study import Study
 from bie.core.uncertainty import Samples, Uncertainty
-from bie.inference.uncertainty import laplace, mcmc, probe, refits, weights
+from bie.inference.uncertainty import laplace, mcmc, probe, refits, report, weights
 from bie.inference.uncertainty.rivals import with_rivals
 
 
@@ -55,7 +55,7 @@ class Laplace(Ranging, id="uncertainty.laplace", symbol="±"):
         model: Study, lower: float | None, upper: float | None
     ) -> Generator[Step, None, Uncertainty]:
         between = _limits(model, lower, upper)
-        found = yield from laplace.Laplace(model).uncertainty()
+        found = yield from report.uncertainty(laplace.Laplace(model))
         return replace(with_rivals(found, model), between=between)
 
 

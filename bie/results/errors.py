@@ -30,6 +30,8 @@ def about(scheduler: Scheduler, node: str) -> Iterator[tuple[Uncertainty, str]]:
 
 def estimate(scheduler: Scheduler, node: str, *parts: object) -> Estimate | None:
     """For a node's value, one of its settings, or one number of a setting."""
+    if parts == ("value",):  # a Parameter goes by its node's name
+        parts = ()
     labels = ((found, ".".join(map(str, (name, *parts)))) for found, name in about(scheduler, node))
     return next((found.estimates[own] for found, own in labels if own in found.estimates), None)
 

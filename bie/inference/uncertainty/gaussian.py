@@ -12,11 +12,9 @@ from bie.inference.uncertainty.neighbourhood import Neighbourhood
 from bie.numerics.arrays import Array, Indices
 
 _LARGEST_FACTORED = 6000
-_TOLERANCE, _LOOSE_TOLERANCE = 1e-3, 0.03
+_TOLERANCE, _LOOSE_TOLERANCE = 1e-3, 0.02
 """Of a solve's residual. A variance is then wrong by about the square."""
 _MOST_ITERATIONS = 2000
-_COSTLY = 500_000
-"""Pixels, above which the curvature is applied as seldom as will do."""
 
 
 class Gaussian:
@@ -56,8 +54,7 @@ class Gaussian:
         """The covariance times a gradient: how far that force would move the fit."""
         pull = self.whitened(force)
         if is_exact or not self.is_factored:
-            pixels = sum(own.count for own in self.around.point.evaluation.cost.comparisons)
-            is_loose = self.is_factored and pixels > _COSTLY
+            is_loose = not is_exact or (self.is_factored and self.around.is_costly)
             system = LinearOperator((self.size,) * 2, self._whitened_times, dtype=float)
             tolerance = _LOOSE_TOLERANCE if is_loose else _TOLERANCE
             pull, failure = cg(system, pull, rtol=tolerance, maxiter=_MOST_ITERATIONS)
@@ -79,7 +76,7 @@ class Gaussian:
         if self.is_factored:
             yield from self.coloured(random.standard_normal((count, self.size)))
         else:
-            yield from (self.response(self.around.random_pull(random)) for _ in range(count))
+            yield from (self.response(self.around.random_pull(random), False) for _ in range(count))
 
     def draws_holding(self, held: Indices, count: int) -> Array:
         """The same, given that some coordinates stay at zero. It must be factored."""

@@ -1,6 +1,6 @@
 """Error bars from the curvature of the cost at the fit."""
 
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from math import inf, sqrt
@@ -8,31 +8,26 @@ from math import inf, sqrt
 import numpy as np
 
 from bie.core.controls import ControlPoints
-from bie.core.curves import Curves
-from bie.core.display import Exhibit
 from bie.core.errors import BieError
 from bie.core.image import Image
 from bie.core.model import Ref, Step
 from bie.core.study import Study
-from bie.core.uncertainty import Band, Estimate, Uncertainty
+from bie.core.uncertainty import Estimate
 from bie.core.values import SIGMAS_OF_95, flatten
 from bie.inference.uncertainty import spreads
 from bie.inference.uncertainty.bounds import Bounds
 from bie.inference.uncertainty.criticism import Critic, Spread
 from bie.inference.uncertainty.gaussian import Gaussian
-from bie.inference.uncertainty.marginal import digest, log_evidence
 from bie.inference.uncertainty.processes import neighbourhood_of
 from bie.numerics.arrays import Array
 
 _MOST_LISTED = 1000
 """The most numbers in a setting for which each gets an error bar."""
-_MOST_EXACT = 1500
+MOST_EXACT = 1500
 """The most coordinates whose covariance is worked out, and not sampled."""
-_DRAWS, _FEWEST_DRAWS, _PIXELS_DRAWN = 400, 24, 3e7
-_WORTH_SAYING = 1.15
+_DRAWS, FEWEST_DRAWS = 400, 24
 _UNDETERMINED = 1e-3
 """A variance, as a share of the vague prior's."""
-_ASTRAY = 0.25
 _PAIRS = 12
 """Of opposite draws, at which a measure's bend is felt."""
 
@@ -68,13 +63,15 @@ class Laplace:
 
     def run(self) -> Iterator[Step]:
         values = self.around.point.values
-        for name in self.measures:
+        parameters = {ref.node for ref in self.around.refs if ref.setting == "value"}
+        for name in (name for name in self.measures if name not in parameters):
             yield self.step(f"the error bar of {name}")
             self.estimates[name] = self._measure(name)
         for ref in self.around.refs:
             if isinstance(values[ref], float):
-                yield self.step(f"the error bar of {ref}")
-                self.estimates[str(ref)] = self._number(ref)
+                label = ref.node if ref.node in parameters & set(self.measures) else str(ref)
+                yield self.step(f"the error bar of {label}")
+                self.estimates[label] = self._number(ref, label)
             elif self._is_listed(ref):
                 self.estimates |= self._numbers(ref)
 
@@ -122,7 +119,7 @@ class Laplace:
         """The RMS error that the gradient misses. It is all of it for the roundness of a circle."""
         if not self.gaussian.is_factored:
             return 0.0
-        steps = widening * self._bending_steps
+        steps = widening * self.bending_steps
         ends = spreads.measured(self.around, name, np.vstack([steps, -steps])).reshape(2, -1)
         bends = ends.mean(axis=0) - value
         return (
@@ -131,12 +128,12 @@ class Laplace:
             else 0.0
         )
 
-    def _number(self, ref: Ref) -> Estimate:
+    def _number(self, ref: Ref, label: str) -> Estimate:
         """It may be stepped in its square, so its interval is carried over end by end."""
         unit = np.zeros(self.around.size)
         unit[self.around.spans[ref]] = 1
         response = self.gaussian.response_to(self.around.spans[ref].start)
-        self.gradients[str(ref)], self.responses[str(ref)] = unit, response
+        self.gradients[label], self.responses[label] = unit, response
         (sd, widening, _), value = self.judged(unit, response), self.around.point.values[ref]
         if sd == inf:
             return Estimate(value, inf, -inf, inf)
@@ -176,120 +173,22 @@ class Laplace:
 
     @cached_property
     def _draws(self) -> Array:
-        count = _DRAWS if self.gaussian.is_factored else _FEWEST_DRAWS
+        count = _DRAWS if self.gaussian.is_factored else FEWEST_DRAWS
         return np.array(list(self.gaussian.draws(count)))
 
     @cached_property
-    def _bending_steps(self) -> Array:
-        """Draws that neither slide nor stray, which would bend every measure."""
-        around = self.around
-        is_astray = np.var(self._draws, axis=0) * around.unfounded > _UNDETERMINED
-        return self.gaussian.draws_holding(np.flatnonzero(around.slides | is_astray), _PAIRS)
+    def bending_steps(self) -> Array:
+        """Draws that do not slide, stray or pass a bound, which would bend every measure."""
+        around, variances = self.around, np.var(self._draws, axis=0)
+        is_astray = variances * around.unfounded > _UNDETERMINED
+        is_cramped = np.minimum(-around.limits[0], around.limits[1]) < 4 * np.sqrt(variances)
+        held = np.flatnonzero(around.slides | is_astray | is_cramped)
+        return self.gaussian.draws_holding(held, _PAIRS)
 
-    def steps(self, refs: Sequence[Ref], most: int = _MOST_EXACT) -> Array:
+    def steps(self, refs: Sequence[Ref], most: int = MOST_EXACT) -> Array:
         """Rows whose outer products sum to the covariance of some variables, before widening."""
         index = np.arange(self.around.size)
         coordinates = np.concatenate([index[self.around.spans[ref]] for ref in refs])
         if self.gaussian.is_factored and len(coordinates) <= most:
             return self.gaussian.root_of(coordinates)
         return np.asarray(self._draws[:most] / sqrt(len(self._draws[:most])))
-
-    def densities(self) -> list[str]:
-        """The images of the object: those for the results if there are any, else those varied."""
-        study, values = self.study, self.around.point.values
-        shown = [name for name in study.following(Exhibit) if name in study.following(Image)]
-        roles = {v.ref: v.role for v in study.variables}
-        varied = [
-            r for r in self.around.refs if roles[r] == "density" or isinstance(values[r], Image)
-        ]
-        return shown or [ref.node for ref in varied]
-
-    def image(self, name: str) -> Image:
-        refs, image = (
-            self.around.feeding(name),
-            self.study.read(name, self.around.point.values).output,
-        )
-        known = self.around.pixel_variances()
-        if known is not None:
-            tangent = {refs[0]: np.sqrt(known).reshape(1, -1)}
-            sd = self.study.read(name, self.around.point.values).push(tangent)
-        else:
-            most = int(np.clip(_PIXELS_DRAWN / image.data.size, _FEWEST_DRAWS, _MOST_EXACT))
-            sd = spreads.root_sum_of_squares(self.around, name, self.steps(refs, most))
-        return Image(self.widening(refs) * np.abs(sd).reshape(image.grid.shape), image.grid)
-
-    def undetermined(self, bands: Mapping[str, Sequence[Band]]) -> list[str]:
-        """The numbers that nothing holds, and the outlines that could be anywhere in the frame."""
-        found = [label for label, own in self.estimates.items() if own.sd == inf]
-        for ref, axes in self.around.axes.items():
-            if any(
-                own.sd.max() > _ASTRAY * self.around.frame(axes) for own in bands.get(ref.node, ())
-            ):
-                found.append(f"parts of {ref.node}")
-        return list(dict.fromkeys(found))
-
-    def _is_far_from_linear(self) -> bool:
-        """If it were linear, a draw would raise χ² by no more than 1 for each unknown."""
-        around = self.around
-        if not self.gaussian.is_factored or not around.point.evaluation.outlines:
-            return False
-        misfit = max((own.misfit for own in self.critic.comparisons.values()), default=1.0)
-        points = [around.at(step) for step in self._bending_steps[:3]]
-        rises = [(own.chi2 - around.point.chi2) / misfit if own else inf for own in points]
-        return bool(np.median(rises) > 4 * around.size + 20)
-
-    def uncertainty(self) -> Generator[Step, None, Uncertainty]:
-        """With every estimate, band and image."""
-        yield from self.run()
-        study, bands, images = self.study, {}, {}
-        for name in study.following(Curves):
-            refs = self.around.feeding(name)
-            bands[name] = spreads.bands(self.around, name, self.widening(refs) * self.steps(refs))
-        for name in self.densities():
-            yield self.step(f"the uncertainty of {name}")
-            images[name] = self.image(name)
-        labels = [label for label in self.responses if 0 < self.estimates[label].sd < inf]
-        covariance = [[self.gradients[a] @ self.responses[b] for a in labels] for b in labels]
-        total, occam = log_evidence(self.gaussian, self.critic.assumed)
-        found = Uncertainty(
-            self.step(""),
-            self.gaussian.is_accurate,
-            "",
-            method="Laplace",
-            names=study.names,
-            estimates=self.estimates,
-            correlated=labels,
-            correlations=spreads.correlations(np.reshape(covariance, (len(labels),) * 2)),
-            bands=bands,
-            images=images,
-            undetermined=self.undetermined(bands),
-            criticisms=self.critic.criticisms(),
-            asked=study.asked,
-            log_evidence=total,
-            log_occam_factor=occam,
-            data=digest(self.critic.comparisons.values()),
-        )
-        how = "Error bars are from the cost's curvature."
-        if self._is_far_from_linear():
-            how += " The data leave so much open that they rest on the prior, and are only a guide."
-        if not found.converged:
-            how = "Error bars may be too small, as their solve did not converge. Add a prior."
-        return replace(found, stop_reason=verdict(how, found, study))
-
-
-def verdict(how: str, found: Uncertainty, study: Study) -> str:
-    """What a reader must know before trusting the error bars."""
-    sentences = [how]
-    if not study.fit.converged:
-        sentences.append("The fit had not converged, so they may mislead.")
-    if found.excess > _WORTH_SAYING:
-        sentences.append(
-            "The residual is more than the noise explains, so they are widened, up to "
-            f"{found.excess:.1f} times."
-        )
-    if study.fit.rivals:
-        sentences.append("They take in the other shapes that fit as well.")
-    if names := found.undetermined:
-        more = f" and {len(names) - 4} more" * (len(names) > 4)
-        sentences.append(f"The data do not determine {', '.join(names[:4])}{more}.")
-    return " ".join(sentences)

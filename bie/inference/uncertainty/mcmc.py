@@ -18,7 +18,8 @@ from bie.core.uncertainty import Estimate, Samples, Uncertainty
 from bie.core.values import flatten
 from bie.inference.uncertainty import spreads
 from bie.inference.uncertainty.chains import Chains
-from bie.inference.uncertainty.laplace import Laplace, verdict
+from bie.inference.uncertainty.laplace import Laplace
+from bie.inference.uncertainty.report import uncertainty, verdict
 from bie.numerics.arrays import Array
 
 _MOST_KEPT = 250_000_000
@@ -34,7 +35,7 @@ def sample(
     laplace = Laplace(study)
     if (count := chains * draws * laplace.around.size) > _MOST_KEPT:
         raise BieError(f"{count:,} draws times unknowns is over the limit of {_MOST_KEPT:,}.")
-    near = yield from laplace.uncertainty()
+    near = yield from uncertainty(laplace)
     if near.undetermined:
         names = ", ".join(near.undetermined[:4])
         raise BieError(f"Nothing determines {names}, so there is no posterior. Add a prior.")

@@ -21,6 +21,8 @@ from bie.numerics.arrays import Array, Indices, Mask, Matrix
 
 _LEAST_TURN = 0.35
 """In radians. A point that turns its outline by less would slide along it and change nothing."""
+_COSTLY = 500_000
+"""Pixels, above which the model is evaluated as seldom as will do."""
 _VAGUE = 1e-11
 """The precision of a number with no prior, as a share of how firmly the data hold it alone."""
 
@@ -182,6 +184,10 @@ class Neighbourhood:
         )
         own = np.sqrt(self.vague) * random.standard_normal(self.size)
         return np.asarray(self.pulled(parts, self.point.values) + own)
+
+    @property
+    def is_costly(self) -> bool:
+        return sum(own.count for own in self.point.evaluation.cost.comparisons) > _COSTLY
 
     @property
     def freedoms(self) -> float:

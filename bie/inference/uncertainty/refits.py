@@ -57,7 +57,9 @@ def refit(study: Study, count: int, seed: int) -> Generator[Step, None, Refits]:
     try:
         for number in range(count):
             step = replace(first.step(f"refit {number + 1} of {count}"), evaluations=evaluations)
-            data = {n: own.simulated(random, critic.assumed[n]) for n, own in critic.comparisons.items()}
+            data = {
+                n: own.simulated(random, critic.assumed[n]) for n, own in critic.comparisons.items()
+            }
             try:
                 again = yield from _shown_as(step, study.refitted(data))
                 laplace = Laplace(again)
