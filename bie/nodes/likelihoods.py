@@ -110,7 +110,7 @@ class GaussianLikelihood(Likelihood, id="likelihood.gaussian", symbol="Φ"):
         cost = Cost(
             _finite(squares / 2), count * log(2 * pi * variance) / 2 + spread, (comparison,)
         )
-        result = Linearized(cost, prediction=row(lambda: slope))
+        result = Linearized(cost, prediction=row(slope))
         result.with_curvature(
             prediction=diagonal(lambda: np.sqrt((1 if weights is None else weights) / variance))
         )

@@ -1,5 +1,6 @@
 """Statistics of images, in which NaN marks a pixel with no value."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -175,15 +176,26 @@ def dot(a: Array, b: Array) -> float:
     return total
 
 
+_FITS_THE_CACHE = 200_000
+"""Pixels."""
+
+
 def misfit(
     prediction: Array, data: Array, weight: float, weights: Array | None
-) -> tuple[float, Array]:
-    """Σ weight · weights · (prediction − data)², and half its derivative, in one pass."""
-    # A sum for each row, so that the total does not depend on the number of threads.
-    slope, sums = np.empty(data.shape), np.empty(len(data))
-    band = partial(_misfit, prediction, data, weight, weights, slope, sums)
-    in_bands(band, len(data), 2 * data.size)
-    return float(sums.sum()), slope
+) -> tuple[float, Callable[[], Array]]:
+    """Σ weight · weights · (prediction − data)², and what gives half its derivative."""
+
+    def one_pass(rows_kept: int) -> tuple[float, Array]:
+        # A sum for each row, so that the total does not depend on the number of threads.
+        slope, sums = np.empty((rows_kept, data.shape[1])), np.empty(len(data))
+        band = partial(_misfit, prediction, data, weight, weights, slope, sums)
+        in_bands(band, len(data), 2 * data.size)
+        return float(sums.sum()), slope
+
+    if data.size > _FITS_THE_CACHE:  # writing the slope then takes longer than the sum
+        return one_pass(0)[0], lambda: one_pass(len(data))[1]
+    total, slope = one_pass(len(data))
+    return total, lambda: slope
 
 
 @kernel
@@ -197,8 +209,10 @@ def _misfit(
     first: int,
     stop: int,
 ) -> None:
+    unwanted = np.empty(data.shape[1])
     for row in range(first, stop):
-        predicted, measured, slope, total = prediction[row], data[row], slopes[row], 0.0
+        predicted, measured, total = prediction[row], data[row], 0.0
+        slope = slopes[row] if len(slopes) else unwanted
         for i in range(len(measured)):
             difference = predicted[i] - measured[i]
             slope[i] = weight * difference

@@ -19,6 +19,7 @@ from bie.results import errors, findings
 from bie.version import __version__
 
 _MOST_OUTLINES, _MOST_CORRELATIONS, _MOST_HISTOGRAMS = 6, 8, 3
+_BAR = np.array([0, 1, 1, 0])
 
 
 def bands(scheduler: Scheduler, node: str) -> Sequence[Band]:
@@ -82,12 +83,12 @@ def _correlations(found: Uncertainty, label: str) -> Plot:
     )
     del row[label]
     strongest = sorted(row, key=lambda other: -abs(row[other]))[:_MOST_CORRELATIONS]
-    lines = [
-        Line(f"{own}: {row[own]:+.2f}", np.array([0, row[own]]), np.full(2, -1.0 - k))
+    bars = [
+        Line(f"{own}: {row[own]:+.2f}", k + np.array([0.6, 0.6, 1.4, 1.4]), row[own] * _BAR)
         for k, own in enumerate(strongest)
     ]
-    scale = Line("", np.array([-1.0, 1.0]), np.zeros(2), "faint")
-    return Plot(f"Correlations with {label}", "correlation", [*lines, scale])
+    limits = Line("", np.tile([0, len(bars) + 1, np.nan], 3), np.repeat([-1.0, 0, 1], 3), "faint")
+    return Plot(f"Correlations with {label}", "strongest first", [*bars, limits])
 
 
 def described(scheduler: Scheduler) -> dict[str, Any]:

@@ -15,10 +15,20 @@ from bie.gui.views.heading import Heading, Key, small_font
 
 _ON_DARK = "#4d9de0", "#ff9f1c", "#7bd389", "#e879b9", "#e6c35c", "#5fd4d4", "#b49cf5", "#ff7b72"
 _ON_LIGHT = "#1f6fc0", "#e07000", "#1a7f37", "#c2358a", "#8a6100", "#0b8a8a", "#6f48c9", "#c62828"
+_LETTER_WIDTH = 7
 
 
 class _Axis(pg.AxisItem):
     """It has few enough labels not to overlap."""
+
+    def tickValues(self, low: float, high: float, size: float) -> Any:
+        levels = super().tickValues(low, high, size)
+        if self.orientation != "bottom" or not levels or len(levels[0][1]) < 2:
+            return levels
+        (spacing, values), *finer = levels
+        letters = max(map(len, self.tickStrings(values, 1, spacing))) + 1
+        step = int(np.ceil(_LETTER_WIDTH * letters * abs(high - low) / (spacing * size)))
+        return [(spacing, [own for own in values if round(own / spacing) % step == 0]), *finer]
 
     def logTickValues(self, low: float, high: float, size: float, _: Any) -> Any:
         if high - low > 2:

@@ -1,12 +1,13 @@
 """Error bars from the curvature of the cost at the fit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from math import inf, sqrt
 
 import numpy as np
 
+from bie.core.array_settings import OutlineNumbers
 from bie.core.controls import ControlPoints
 from bie.core.errors import BieError
 from bie.core.image import Image
@@ -23,6 +24,8 @@ from bie.numerics.arrays import Array
 
 _MOST_LISTED = 1000
 """The most numbers in a setting for which each gets an error bar."""
+_MOST_CORRELATED = 8
+"""The most outlines whose levels are listed among the correlations."""
 MOST_EXACT = 1500
 """The most coordinates whose covariance is worked out, and not sampled."""
 _DRAWS, FEWEST_DRAWS = 400, 24
@@ -73,7 +76,14 @@ class Laplace:
                 yield self.step(f"the error bar of {label}")
                 self.estimates[label] = self._number(ref, label)
             elif self._is_listed(ref):
-                self.estimates |= self._numbers(ref)
+                self.estimates |= (numbers := self._numbers(ref))
+                if isinstance(values[ref], OutlineNumbers) and len(numbers) <= _MOST_CORRELATED:
+                    self._correlate(numbers, self.around.spans[ref].start)
+
+    def _correlate(self, labels: Iterable[str], first: int) -> None:
+        for coordinate, label in enumerate(labels, first):
+            self.gradients[label] = unit = 1.0 * (np.arange(self.around.size) == coordinate)
+            self.responses[label] = self.gaussian.response(unit, is_exact=False)
 
     def _is_listed(self, ref: Ref) -> bool:
         value = self.around.point.values[ref]
