@@ -28,6 +28,7 @@ from bie.gui.window import Window
 # longest stall, once its graph has been computed.
 _START = """
 import os, sys, time
+import gc; gc.disable(); import bie.api  # in the order of the command itself
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 from bie import cli

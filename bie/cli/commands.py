@@ -1,11 +1,13 @@
 """What each command does. Imports are deferred, so that each waits only for what it uses."""
 
 import argparse
+import gc
 import itertools
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +67,8 @@ def window(arguments: argparse.Namespace) -> int:
     from bie.gui.system import require_display
 
     require_display()
+    gc.disable()  # the window collects for itself
+    import_module("bie.api")  # before Qt, which reads the source of every module imported after it
     from bie.gui.app import launch
 
     return launch(arguments.file)

@@ -36,7 +36,7 @@ def _collect() -> None:
 
 def launch(source: str | None) -> int:
     app = application()
-    from bie.gui.window import Window  # a tenth faster with the collector off
+    from bie.gui.window import Window
 
     guard_overrides()
     folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from bie.core.model import Values, Variable
 from bie.core.shape import Shape, Trace
@@ -51,7 +51,7 @@ def _features(scores: Array) -> Iterator[Array]:
         if not is_used[row, column]:
             top, left = max(row - 40, 0), max(column - 40, 0)
             box = slice(top, row + 40), slice(left, column + 40)
-            parts = ndimage.label(np.sign(scores[row, column]) * scores[box] > _RIM)[0]
+            parts = scipy.ndimage.label(np.sign(scores[row, column]) * scores[box] > _RIM)[0]
             patch = parts == parts[row - top, column - left]
             is_used[box] |= patch
             yield np.argwhere(patch)[:, ::-1] + (left + 0.5, top + 0.5)

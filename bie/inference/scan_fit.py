@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import linalg, ndimage
+import scipy
+from scipy import linalg
 
 from bie.core.contours import Contours
 from bie.inference.scan_model import Calibration, Measured
@@ -137,7 +138,7 @@ class Trial:
     def shaved(self) -> "Trial":
         """Without slivers, which only imitate what the model lacks."""
         canvas = self.beliefs.canvas
-        image = ndimage.gaussian_filter(canvas.filled(self.contours), 0.6)
+        image = scipy.ndimage.gaussian_filter(canvas.filled(self.contours), 0.6)
         return replace(self, contours=canvas.outlined(image, self.contours) or self.contours)
 
     def pruned(self) -> "Trial":

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from bie.core.contours import Contours
 from bie.inference.scan_fit import Trial, descended
@@ -31,8 +31,8 @@ def solid_disc(rough: Trial) -> Trial:
     lengths, calibration = rim.chords.lengths, rim.calibration
     for longest in size * np.arange(_RIM + 0.05, 1.05, 0.05):
         residual = measured.data - calibration.predicted(lengths, measured.scanner)
-        scores = ndimage.uniform_filter1d(residual, 3) * np.sqrt(measured.weights)
-        is_solid = (lengths < longest) & ~ndimage.maximum_filter1d(scores < -_HOLE, 5)
+        scores = scipy.ndimage.uniform_filter1d(residual, 3) * np.sqrt(measured.weights)
+        is_solid = (lengths < longest) & ~scipy.ndimage.maximum_filter1d(scores < -_HOLE, 5)
         weights = measured.weights * (at_rim | is_solid)
         calibration = calibration.fitted(lengths, replace(measured, weights=weights))
     return replace(rim, measured=measured, calibration=calibration)

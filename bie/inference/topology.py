@@ -7,7 +7,8 @@ across matter it does the opposite, and a dot makes a new hole or object.
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg, ndimage
+import scipy
+from scipy import linalg
 
 from bie.core.contours import Contours
 from bie.inference.scan_fit import Trial
@@ -53,7 +54,7 @@ def strokes(trial: Trial, pixels: PixelFit) -> list[Stroke]:
     """Distinct strokes, the most promising first."""
     spacing, (pull, firmness) = trial.beliefs.spacing, trial.by_lengths()
     filled = pixels.filled(trial.contours)
-    wish = ndimage.gaussian_filter(pixels.smeared(-pull), 0.3 * spacing / pixels.grid.pixel)
+    wish = scipy.ndimage.gaussian_filter(pixels.smeared(-pull), 0.3 * spacing / pixels.grid.pixel)
     wish *= pixels.free
     found = [*_bridges(trial, pixels, filled, wish), *_dots(pixels, filled, wish, spacing)]
     if not found:
@@ -92,7 +93,7 @@ def _bridges(trial: Trial, pixels: PixelFit, filled: Array, wish: Array) -> list
     i, j, gaps, lengths, signs = (own[facing] for own in (i, j, gaps, lengths, np.sign(leaving)))
     along = points[i, None] + np.linspace(0.1, 0.9, 12)[:, None] * gaps[:, None]
     places = pixels.grid.to_pixels(along).T[::-1] - 0.5
-    matter, wishes = (ndimage.map_coordinates(own, places, order=1) for own in (filled, wish))
+    matter, wishes = (scipy.ndimage.map_coordinates(own, places, order=1) for own in (filled, wish))
     is_clear = (signs * (0.5 - matter) > 0).mean(axis=0) > 0.8
     scores = is_clear * signs * wishes.mean(axis=0) * np.sqrt(lengths)
     best = np.argsort(-scores)[:_SCORED]
@@ -102,9 +103,9 @@ def _bridges(trial: Trial, pixels: PixelFit, filled: Array, wish: Array) -> list
 def _dots(pixels: PixelFit, filled: Array, wish: Array, spacing: float) -> list[Stroke]:
     reach = 2 * round(spacing / pixels.grid.pixel) + 1
     signs = 1 - 2 * np.round(filled)
-    is_deep = np.abs(ndimage.uniform_filter(signs, reach)) > 0.99
+    is_deep = np.abs(scipy.ndimage.uniform_filter(signs, reach)) > 0.99
     scores = is_deep * signs * wish
-    peaks = np.flatnonzero((scores == ndimage.maximum_filter(scores, reach)) & (scores > 0))
+    peaks = np.flatnonzero((scores == scipy.ndimage.maximum_filter(scores, reach)) & (scores > 0))
     half = np.array([[-0.5, 0], [0.5, 0]]) * _WIDTH * spacing
     return [
         Stroke(pixels.points.reshape(-1, 2)[k] + half, signs.flat[k])

@@ -4,7 +4,7 @@ from math import ceil
 
 import contourpy
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from bie.core.contours import Contours
 from bie.core.image import Grid
@@ -27,7 +27,7 @@ class Canvas:
         self.grid = Grid((rows, columns), (pixel, pixel), "", tuple((low + high) / 2))
         self.within = self.filled(self.outer)
         inside = self.within > 0.5
-        depths = ndimage.distance_transform_edt(inside if is_known else ~inside) * pixel
+        depths = scipy.ndimage.distance_transform_edt(inside if is_known else ~inside) * pixel
         self.free = depths > max(0.6 * spacing, 1.5 * pixel) if is_known else depths < 2 * spacing
         """The pixels that may change."""
 

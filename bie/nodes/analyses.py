@@ -4,7 +4,7 @@ from collections.abc import Generator
 from dataclasses import dataclass, replace
 from math import log
 
-from scipy.special import expit
+import scipy
 
 from bie.core.display import Exhibit
 from bie.core.errors import BieError
@@ -165,7 +165,7 @@ class Compare(Node, id="uncertainty.compare"):
         (a, a_occam), (b, b_occam) = map(_evidence, (first, second))
         occam = a_occam - b_occam
         factor = (a - b - occam) / min(first.excess, second.excess) ** 2 + occam
-        return Odds(factor, float(expit(factor + log(odds))))
+        return Odds(factor, float(scipy.special.expit(factor + log(odds))))
 
 
 def _evidence(found: Uncertainty) -> tuple[float, float]:

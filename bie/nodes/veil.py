@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from math import ceil
 
 import numpy as np
-from scipy import ndimage, sparse
+import scipy
+from scipy import sparse
 
 from bie.core.curves import Curves
 from bie.core.fields import Input
@@ -42,7 +43,9 @@ class Veil(Viewed, id="radiography.veil"):
         whole, small = axis.image, axis.image.at_most(_SIDE)
         coarse, solid = replace(axis, image=small), start.polygons
         path = SolidAbel.evaluate(coarse, beam, solid, None, 1.0, 0.0).value.data
-        outside = ~ndimage.binary_dilation(path > 0.02 * path.max(), np.ones((3, 3)), _CLEARANCE)
+        outside = ~scipy.ndimage.binary_dilation(
+            path > 0.02 * path.max(), np.ones((3, 3)), _CLEARANCE
+        )
         blank = np.zeros(whole.grid.shape)
         if np.mean(outside & np.isfinite(small.data)) < 0.05:
             return Image(blank, whole.grid)

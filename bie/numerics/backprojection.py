@@ -1,7 +1,7 @@
 """Filtered back-projection, for parallel and fan beams and any list of angles."""
 
 import numpy as np
-from scipy import fft
+import scipy
 
 from bie.numerics.arrays import Array
 from bie.numerics.jit import kernel
@@ -14,14 +14,14 @@ _FADE = 0.3
 
 def back_projection(sinogram: Array, scanner: Scanner, x: Array, y: Array, is_soft: bool) -> Array:
     """Filtered back-projection onto columns at `x` and rows at `y`. If soft, with a Hann window."""
-    size = fft.next_fast_len(2 * scanner.bins, True)
+    size = scipy.fft.next_fast_len(2 * scanner.bins, True)
     lags = np.minimum(np.arange(size), size - np.arange(size))
     taps = np.where(lags % 2, -1 / (np.pi * np.maximum(lags, 1)) ** 2, (lags == 0) / 4)
-    ramp = fft.rfft(taps).real / scanner.pitch
+    ramp = scipy.fft.rfft(taps).real / scanner.pitch
     if is_soft:
-        ramp *= np.cos(np.pi * fft.rfftfreq(size)) ** 2
+        ramp *= np.cos(np.pi * scipy.fft.rfftfreq(size)) ** 2
     weighted = sinogram * _angular_weights(scanner) / scanner.obliquity
-    views = fft.irfft(fft.rfft(weighted, size) * ramp, size)[:, : scanner.bins]
+    views = scipy.fft.irfft(scipy.fft.rfft(weighted, size) * ramp, size)[:, : scanner.bins]
     rays = np.pad(views, ((0, 0), (1, 2))), scanner.angles, scanner.pitch, scanner.vergence
     work = len(x) * len(y) * len(views)
     return np.vstack(in_bands(lambda a, b: _smear(*rays, scanner.axis, x, y[a:b]), len(y), work))

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import contourpy
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from bie.numerics import blur, pixels, polygon
 from bie.numerics.arrays import Array, Mask, Matrix
@@ -28,7 +28,7 @@ class Objects:
     @cached_property
     def labels(self) -> Matrix:
         """A number for each object's pixels, and 0 for the rest."""
-        return ndimage.label(self.relief > 0)[0]
+        return scipy.ndimage.label(self.relief > 0)[0]
 
     @cached_property
     def loops(self) -> list[Array]:
@@ -56,7 +56,7 @@ def edge_reach(image: Array, loops: list[Array]) -> float:
     normals = chords[:, ::-1] * (1, -1) / (np.hypot(*chords.T)[:, None] + 1e-9)
     reaches = 2 ** np.arange(-0.5, 7.1, 0.5)
     places = points + np.multiply.outer([reaches, -reaches], normals)
-    sides = ndimage.map_coordinates(
+    sides = scipy.ndimage.map_coordinates(
         image, [places[..., 1], places[..., 0]], order=1, mode="nearest"
     )
     # The contours all keep the objects on the same hand.
@@ -130,17 +130,17 @@ def _take(
     smooth: Array, level: float, least: float, smallest: float, found: Objects, taken: Matrix
 ) -> bool:
     """Move what stands about as high as `level` from `smooth` into `found`."""
-    labels = ndimage.label(smooth > 0.35 * level, _DIAGONALS_TOUCH)[0]
+    labels = scipy.ndimage.label(smooth > 0.35 * level, _DIAGONALS_TOUCH)[0]
     any_taken = False
-    for index, tight in enumerate(ndimage.find_objects(labels), 1):
+    for index, tight in enumerate(scipy.ndimage.find_objects(labels), 1):
         box = tuple(slice(max(s.start - 3, 0), s.stop + 3) for s in tight)
         patch, own = smooth[box], labels[box] == index
         height = float(np.percentile(patch[own], 60)) if own.sum() > 2 else 0.0
         if height < max(least, 0.6 * level):
             continue
-        around = ndimage.binary_dilation(own, _DIAGONALS_TOUCH)
+        around = scipy.ndimage.binary_dilation(own, _DIAGONALS_TOUCH)
         # What touches a much higher object is the foot of its blurred edge.
-        is_foot = taken[box][ndimage.binary_dilation(around)].max() > 2 * height
+        is_foot = taken[box][scipy.ndimage.binary_dilation(around)].max() > 2 * height
         if not is_foot and np.sum(patch[own] > height / 2) >= smallest:
             relief = _relief(np.where(around, patch, np.minimum(patch, 0)) / height, own, smallest)
             np.maximum(
@@ -156,11 +156,13 @@ def _take(
 
 def _relief(patch: Array, own: Mask, smallest: float) -> Array:
     """One object of height 1, without the specks and pits that its own texture makes."""
-    core = patch[ndimage.binary_erosion(own, iterations=3)]  # clear of the edges' own slopes
+    core = patch[scipy.ndimage.binary_erosion(own, iterations=3)]  # clear of the edges' own slopes
     texture = 1.48 * float(np.median(np.abs(core - np.median(core)))) if len(core) > 20 else 0.0
     relief = patch - max(0.5 - texture, 0.35)
     for side in (1, -1):
-        parts, count = ndimage.label(side * relief > 0, _DIAGONALS_TOUCH if side > 0 else None)
+        parts, count = scipy.ndimage.label(
+            side * relief > 0, _DIAGONALS_TOUCH if side > 0 else None
+        )
         spurious = np.bincount(parts.ravel(), minlength=count + 1) < smallest
         if side < 0:
             floors = np.full(count + 1, np.inf)

@@ -1,7 +1,7 @@
 """Sizes of polygons, each with its gradient by the vertices. `after` gives each one's successor."""
 
 import numpy as np
-from scipy import spatial
+import scipy
 
 from bie.numerics import polygon
 from bie.numerics.arrays import Array, Indices
@@ -32,14 +32,14 @@ def extent(points: Array, direction: Array) -> Gauged:
 
 
 def greatest_extent(points: Array) -> Gauged:
-    hull = points[spatial.ConvexHull(points).vertices]
-    a, b = np.unravel_index(spatial.distance.cdist(hull, hull).argmax(), (len(hull),) * 2)
+    hull = points[scipy.spatial.ConvexHull(points).vertices]
+    a, b = np.unravel_index(scipy.spatial.distance.cdist(hull, hull).argmax(), (len(hull),) * 2)
     return extent(points, (hull[a] - hull[b]) / np.hypot(*(hull[a] - hull[b])))
 
 
 def least_extent(points: Array) -> Gauged:
     """One jaw lies along an edge of the hull."""
-    hull = spatial.ConvexHull(points)
+    hull = scipy.spatial.ConvexHull(points)
     depths = -(hull.equations[:, :2] @ points[hull.vertices].T + hull.equations[:, 2:])
     edge = depths.max(axis=1).argmin()
     far, (a, b) = hull.vertices[depths[edge].argmax()], hull.simplices[edge]
@@ -59,7 +59,7 @@ class Gaps:
         self._own, nearest = np.concatenate(spans), []
         for span in spans:
             others = np.delete(index, span)
-            nearest.append(others[spatial.KDTree(points[others]).query(points[span])[1]])
+            nearest.append(others[scipy.spatial.KDTree(points[others]).query(points[span])[1]])
         starts = np.stack([own := np.concatenate(nearest), self._before[own]])
         z = polygon.as_complex(points)
         edges, rays = z[self._after[starts]] - z[starts], z[self._own] - z[starts]

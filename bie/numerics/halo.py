@@ -3,7 +3,8 @@
 from functools import lru_cache
 
 import numpy as np
-from scipy import fft, sparse
+import scipy
+from scipy import sparse
 
 from bie.numerics.arrays import Array, Matrix
 from bie.numerics.field import interpolation
@@ -49,16 +50,20 @@ class Halo:
         return np.exp(np.multiply.outer(-(sigmas**2) / 2, self.squares))
 
     def cosines(self, image: Array) -> Array:
-        return np.asarray(fft.dctn(_both_ways(self._down[0], image, self._down[1]), norm="ortho"))
+        return np.asarray(
+            scipy.fft.dctn(_both_ways(self._down[0], image, self._down[1]), norm="ortho")
+        )
 
     def image(self, cosines: Array) -> Array:
-        return _both_ways(self._up[0], fft.idctn(cosines, norm="ortho"), self._up[1])
+        return _both_ways(self._up[0], scipy.fft.idctn(cosines, norm="ortho"), self._up[1])
 
     def cosines_transposed(self, cosines: Array) -> Array:
-        return _both_ways(self._down[0].T, fft.idctn(cosines, norm="ortho"), self._down[1].T)
+        return _both_ways(self._down[0].T, scipy.fft.idctn(cosines, norm="ortho"), self._down[1].T)
 
     def image_transposed(self, image: Array) -> Array:
-        return np.asarray(fft.dctn(_both_ways(self._up[0].T, image, self._up[1].T), norm="ortho"))
+        return np.asarray(
+            scipy.fft.dctn(_both_ways(self._up[0].T, image, self._up[1].T), norm="ortho")
+        )
 
 
 class Kernel:
@@ -69,8 +74,8 @@ class Kernel:
             sparse.eye_array(count, format="csr")[np.pad(np.arange(count), size // 2, "symmetric")]
             for count, size in zip(shape, weights.shape, strict=True)
         ]
-        self._size = [fft.next_fast_len(pad.shape[0], real=True) for pad in self._pads]
-        self._gains = fft.rfft2(weights, self._size)
+        self._size = [scipy.fft.next_fast_len(pad.shape[0], real=True) for pad in self._pads]
+        self._gains = scipy.fft.rfft2(weights, self._size)
         self._valid = tuple(
             slice(size - 1, pad.shape[0])
             for size, pad in zip(weights.shape, self._pads, strict=True)
@@ -79,12 +84,14 @@ class Kernel:
     def applied(self, image: Array) -> Array:
         padded = _both_ways(self._pads[0], image, self._pads[1])
         return np.array(
-            fft.irfft2(self._gains * fft.rfft2(padded, self._size), self._size)[self._valid]
+            scipy.fft.irfft2(self._gains * scipy.fft.rfft2(padded, self._size), self._size)[
+                self._valid
+            ]
         )
 
     def transposed(self, image: Array) -> Array:
         whole = np.zeros(self._size)
         whole[self._valid] = image
-        padded = fft.irfft2(self._gains.conj() * fft.rfft2(whole), self._size)
+        padded = scipy.fft.irfft2(self._gains.conj() * scipy.fft.rfft2(whole), self._size)
         down, across = self._pads
         return _both_ways(down.T, padded[: down.shape[0], : across.shape[0]], across.T)

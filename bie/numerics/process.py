@@ -11,7 +11,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy import fft, linalg
+import scipy
+from scipy import linalg
 
 from bie.numerics import blur
 from bie.numerics.arrays import Array
@@ -69,7 +70,7 @@ class Family:
 
     def best(self, pull: Array, noise: float) -> "Prior":
         """The most probable prior, if the data's variance is `noise` times what H supposes."""
-        spectrum, edges = fft.dct(pull, axis=0, norm="ortho"), [0]
+        spectrum, edges = scipy.fft.dct(pull, axis=0, norm="ortho"), [0]
         while edges[-1] < len(pull):
             edges.append(min(max(edges[-1] + 1, round(edges[-1] * _BAND_RATIO)), len(pull)))
         gains, variances = [], []
@@ -110,10 +111,10 @@ class Prior:
         spectrum = np.zeros(self._shape)
         for (cosines, modes, variance), own in self._parts(coordinates):
             spectrum[cosines] = np.sqrt(variance) * own @ modes.shapes.T
-        return np.asarray(fft.idct(spectrum, axis=0, norm="ortho"))
+        return np.asarray(scipy.fft.idct(spectrum, axis=0, norm="ortho"))
 
     def transposed(self, image: Array) -> Array:
-        spectrum = fft.dct(image.reshape(self._shape), axis=0, norm="ortho")
+        spectrum = scipy.fft.dct(image.reshape(self._shape), axis=0, norm="ortho")
         parts = (np.sqrt(b.variance) * spectrum[b.cosines] @ b.modes.shapes for b in self.bands)
         return np.concatenate([np.zeros(0), *(part.ravel() for part in parts)])
 

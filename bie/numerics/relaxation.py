@@ -8,8 +8,8 @@ converge at one rate, and makes light of smooth errors such as scatter.
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import fft
 
 from bie.numerics.jit import kernel
 from bie.numerics.scanner import Scanner
@@ -41,11 +41,11 @@ class Relaxation:
         self.shape, self._free = scanner.shape, np.flatnonzero(free)
         self._size, self._footprints = free.shape, _footprints(scanner, points[free > 0])
         self._upper = free.astype(np.float32)
-        padded = fft.next_fast_len(scanner.bins + scanner.bins // 4, True)
+        padded = scipy.fft.next_fast_len(scanner.bins + scanner.bins // 4, True)
         k = np.arange(padded // 2 + 1) / (padded / 2)
         root = np.sqrt((k + _LOWEST) / (1 + (k / _HIGHEST) ** 2))
-        spikes = fft.rfft(np.eye(scanner.bins), padded)
-        self._filter = fft.irfft(spikes * root, padded)[:, : scanner.bins].astype(np.float32)
+        spikes = scipy.fft.rfft(np.eye(scanner.bins), padded)
+        self._filter = scipy.fft.irfft(spikes * root, padded)[:, : scanner.bins].astype(np.float32)
         probe = np.random.default_rng(0).normal(size=free.shape).astype(np.float32)
         for _ in range(8):
             probe /= np.linalg.norm(probe)

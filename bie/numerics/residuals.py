@@ -1,7 +1,7 @@
 """How far a normalised residual is from white noise. NaN marks a pixel with no value."""
 
 import numpy as np
-from scipy import fft, ndimage
+import scipy
 
 from bie.numerics.arrays import Array
 
@@ -27,20 +27,21 @@ def variance_picked_up(pattern: Array, residual: Array) -> tuple[float, float]:
     power = pattern**2
     box = tuple(_extent(power.sum(axis=1 - k)) for k in (0, 1))
     pattern, residual = pattern[box] / np.sqrt(power[box].sum()), residual[box]
-    weights = np.maximum(ndimage.uniform_filter(pattern**2, _SURROUNDINGS), 0) * np.isfinite(
+    weights = np.maximum(scipy.ndimage.uniform_filter(pattern**2, _SURROUNDINGS), 0) * np.isfinite(
         residual
     )
     weights /= weights.sum() or 1.0
     lags = [int(_LONGEST_LAG * side) for side in pattern.shape]
     shape = [
-        fft.next_fast_len(side + lag, True) for side, lag in zip(pattern.shape, lags, strict=True)
+        scipy.fft.next_fast_len(side + lag, True)
+        for side, lag in zip(pattern.shape, lags, strict=True)
     ]
     down, across = (np.arange(-lag, lag + 1) for lag in lags)
 
     def autocorrelation(image: Array) -> Array:
-        spectrum = fft.rfft2(image.astype(np.float32), shape)
+        spectrum = scipy.fft.rfft2(image.astype(np.float32), shape)
         return np.asarray(
-            fft.irfft2(spectrum.real**2 + spectrum.imag**2, shape)[np.ix_(down, across)]
+            scipy.fft.irfft2(spectrum.real**2 + spectrum.imag**2, shape)[np.ix_(down, across)]
         )
 
     window = np.outer(

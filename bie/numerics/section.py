@@ -1,7 +1,8 @@
 """A first look at a radiograph of an axially symmetric object: its open beam, and its section."""
 
 import numpy as np
-from scipy import linalg, ndimage
+import scipy
+from scipy import linalg
 
 from bie.numerics import blur, detect, field
 from bie.numerics.arrays import Array, Mask
@@ -39,7 +40,7 @@ def both_halves(left: Array, right: Array) -> tuple[Array, float]:
     mean = np.where(np.isnan(left), right, np.where(np.isnan(right), left, (left + right) / 2))
     shown = np.isfinite(mean).mean(axis=0)
     mean = detect.smoothed(mean[:, : np.flatnonzero(shown > 0.3 * shown.max())[-1] + 1], 0.7)
-    rim = ndimage.gaussian_filter1d(mean[:, -2:].mean(axis=1), len(mean) / 30)
+    rim = scipy.ndimage.gaussian_filter1d(mean[:, -2:].mean(axis=1), len(mean) / 30)
     return mean - rim[:, None], float(rim.max() / max(mean.max(), 1e-300))
 
 
@@ -58,7 +59,7 @@ def rough_inverse(mean: Array, difference: Array) -> tuple[Array, Array]:
 
 def solid(density: Array, noise: Array) -> tuple[Array, float]:
     """A relief that is positive in the object, and the noise as a share of its density."""
-    high = float(np.percentile(ndimage.maximum_filter(blur.gaussian(density, 1.5), 3), 99.5))
+    high = float(np.percentile(scipy.ndimage.maximum_filter(blur.gaussian(density, 1.5), 3), 99.5))
     found = _main_parts(density > np.maximum(0.08 * high, 4 * noise), density)
     level = high
     for _ in range(3):  # a halo of scatter falls away as the level settles
@@ -69,7 +70,7 @@ def solid(density: Array, noise: Array) -> tuple[Array, float]:
     # Smoothed, or a spline could not follow its slivers without crossing itself.
     density = blur.gaussian(_steadied(density / level, noise / level), 1.0)
     filled = _main_parts(density > _EDGE, density)
-    gaps, count = ndimage.label(~filled)
+    gaps, count = scipy.ndimage.label(~filled)
     for label in set(range(1, count + 1)) - set(gaps[:, -1].tolist()):
         gap = gaps == label
         doubt = float(np.median(noise[gap.nonzero()[1]])) / level * np.sqrt(_SPECK / gap.sum())
@@ -87,7 +88,7 @@ def _steadied(density: Array, noise: Array) -> Array:
     A row is taken to be as it is just outside that zone, or else to hold a rod with that sum.
     """
     clear = min(int(np.argmax(noise < _CLEAR)) + 1, len(noise) // 6)
-    rods = ndimage.gaussian_filter1d(density[:, :clear].sum(axis=1), 1.0)[:, None]
+    rods = scipy.ndimage.gaussian_filter1d(density[:, :clear].sum(axis=1), 1.0)[:, None]
     rods = np.clip(rods - np.arange(clear), 0, 1) * (rods > 1)
     outside = density[:, clear : clear + 1]
     return np.hstack([np.where(outside > _EDGE, outside, rods), density[:, clear:]])
@@ -95,7 +96,7 @@ def _steadied(density: Array, noise: Array) -> Array:
 
 def _main_parts(mask: Mask, density: Array) -> Mask:
     """Those that have a fair share of the mass."""
-    labels, count = ndimage.label(mask)
+    labels, count = scipy.ndimage.label(mask)
     radii = np.arange(density.shape[1]) + 0.5
     masses = np.bincount(labels.ravel(), (density * radii * mask).ravel(), count + 1)
     is_main = (masses > 0.02 * masses.max()) & (np.bincount(labels.ravel()) >= 6)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from bie.numerics import pixels
 from bie.numerics.arrays import Array, Mask
@@ -24,7 +24,7 @@ def bridged(sinogram: Array) -> Array:
 
 def noise(sinogram: Array) -> Array:
     """Each bin's σ, from the ripple along the detector among bins of about the same level."""
-    levels = ndimage.uniform_filter1d(bridged(sinogram), 7, axis=1)
+    levels = scipy.ndimage.uniform_filter1d(bridged(sinogram), 7, axis=1)
     ripple = np.abs(np.diff(sinogram, 4, axis=1)) / np.sqrt(70)
     known, least = np.isfinite(ripple), _LEAST_NOISE * np.ptp(levels)
     if not known.any():
@@ -40,7 +40,7 @@ def noise(sinogram: Array) -> Array:
 def stuck_bins(sinogram: Array) -> Mask:
     """Bins that read the same in every view, unlike the bins around them."""
     filled = bridged(sinogram)
-    around = ndimage.median_filter(filled[:: 1 + len(filled) // 50], (1, 9), mode="mirror")
+    around = scipy.ndimage.median_filter(filled[:: 1 + len(filled) // 50], (1, 9), mode="mirror")
     apart = np.abs(filled[0] - around).max(axis=0) > 0.05 * np.ptp(around)
     return np.asarray((np.ptp(filled, axis=0) == 0) & apart & (len(filled) > 1))
 
@@ -55,7 +55,7 @@ def air(sinogram: Array) -> float:
 
 def is_bright_outside(sinogram: Array) -> bool:
     """Whether both ends of the detector read more than most of what lies between them."""
-    profile = ndimage.median_filter(bridged(sinogram).mean(axis=0), 5)
+    profile = scipy.ndimage.median_filter(bridged(sinogram).mean(axis=0), 5)
     return bool(min(profile[0], profile[-1]) > profile.min() + 0.6 * np.ptp(profile))
 
 
@@ -63,8 +63,8 @@ def edges(sinogram: Array, sigma: float) -> Array:
     """Where each view's shadow begins and ends. NaN for an end that is off the detector."""
     depth = bridged(sinogram) - air(sinogram)
     level = max(0.06 * depth.max(), 2 * sigma)
-    inside = ndimage.minimum_filter1d(depth, 3, axis=1) > level
-    inside &= ndimage.uniform_filter1d(depth, 5, axis=1) > 1.25 * level
+    inside = scipy.ndimage.minimum_filter1d(depth, 3, axis=1) > level
+    inside &= scipy.ndimage.uniform_filter1d(depth, 5, axis=1) > 1.25 * level
     inside &= inside.sum(axis=1, keepdims=True) > 3
     found, views = [], np.arange(len(depth))
     for way in (1, -1):

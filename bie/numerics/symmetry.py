@@ -5,7 +5,7 @@ from math import cos, degrees, radians, sin
 from typing import NamedTuple
 
 import numpy as np
-from scipy import fft
+import scipy
 
 from bie.numerics import blur, detect, pixels
 from bie.numerics.affine import Affine
@@ -94,7 +94,7 @@ class _Level:
         (image, _), inside = self._upright(self._smooth, Line(0.0, tilt))
         slopes = np.diff(image) * inside[:, 1:] * inside[:, :-1]
         length = 2 * slopes.shape[1]
-        agreement = -fft.irfft((fft.rfft(slopes, length) ** 2).sum(axis=0), length)
+        agreement = -scipy.fft.irfft((scipy.fft.rfft(slopes, length) ** 2).sum(axis=0), length)
         aside = (agreement.argmax() + 1 - slopes.shape[1]) / 2 * self.binning
         return float(agreement.max()), Line(float(aside / cos(tilt)), tilt)
 

@@ -1,7 +1,8 @@
 """The shadow that a radiograph shows beside an object, and whether a blur can account for it."""
 
 import numpy as np
-from scipy import ndimage, sparse
+import scipy
+from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
 from bie.numerics import blur, field, halo, noise
@@ -24,7 +25,7 @@ class Shadow:
     def __init__(self, passed: Array, outside: Mask, narrowest: float) -> None:
         absorbed = np.where(outside, 0.0, np.nan_to_num(1 - passed))
         self._known = known = outside & np.isfinite(passed)
-        self._is_far = ndimage.distance_transform_edt(outside) > _NEAR * max(passed.shape)
+        self._is_far = scipy.ndimage.distance_transform_edt(outside) > _NEAR * max(passed.shape)
         wide = halo.Halo(passed.shape, (1.0, 1.0))
         self._sigmas: Array = np.exp(
             np.arange(np.log(narrowest), np.log(max(passed.shape) / 4), 0.1)

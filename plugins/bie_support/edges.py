@@ -7,7 +7,7 @@ of its place gives a mean and a standard deviation.
 """
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from bie.core.errors import BieError
 from bie.numerics.arrays import Array
@@ -65,7 +65,7 @@ def _above_air(sinogram: Array, shadow: bool) -> tuple[Array, float]:
 def _first_edge(profile: Array, noise: float, shadow: bool) -> tuple[float, float]:
     bins = np.flatnonzero(np.isfinite(profile)).astype(float)
     values = profile[np.isfinite(profile)]
-    despiked = ndimage.median_filter(values, 3, mode="mirror")
+    despiked = scipy.ndimage.median_filter(values, 3, mode="mirror")
     values = np.where(np.abs(values - despiked) > 6 * noise, despiked, values)
     if (rise := _first_rise(values, noise)) is None:
         return np.nan, np.nan
@@ -88,7 +88,7 @@ def _first_rise(values: Array, noise: float) -> tuple[int, int] | None:
     """The bin where the object first stands clear, and how many more to fit its edge on."""
     rises = []
     for width in (own for own in _WIDTHS if own == 1 or own < len(values) / 6):
-        smooth = ndimage.uniform_filter1d(values, width, mode="constant")
+        smooth = scipy.ndimage.uniform_filter1d(values, width, mode="constant")
         is_inside = smooth > max(_CLEAR * noise / width**0.5, _FAINTEST * smooth.max())
         if (is_inside := is_inside[:-1] & is_inside[1:]).any():
             rises.append((int(is_inside.argmax()), width, smooth))

@@ -3,7 +3,7 @@
 from math import pi, sqrt
 
 import numpy as np
-from scipy.special import erfcx
+import scipy
 
 from bie.inference.uncertainty.gaussian import Gaussian
 from bie.numerics.arrays import Array
@@ -39,5 +39,5 @@ class Bounds:
 def _mean_square(peak: Array, sd: Array, lowest: Array) -> Array:
     """About zero, of a Gaussian that is cut off below."""
     cut = np.clip((lowest - peak) / sd, -20, 1e3)
-    hazard = sqrt(2 / pi) / erfcx(cut / sqrt(2))
+    hazard = sqrt(2 / pi) / scipy.special.erfcx(cut / sqrt(2))
     return np.asarray(sd**2 * (1 + cut * hazard - hazard**2) + (lowest + sd * (hazard - cut)) ** 2)

@@ -5,7 +5,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from bie.inference.uncertainty.gaussian import Gaussian
 from bie.numerics.arrays import Array
@@ -42,9 +42,13 @@ class Whitened:
         under, over = (self._lower - own) / softness, (own - self._upper) / softness
         eased = own + softness * (np.logaddexp(0, under) - np.logaddexp(0, over))
         step[..., self._bounded] = np.clip(eased, self._lower, self._upper)
-        below, above = expit(under), expit(over)
-        slope = expit(-under) * expit(-over) - below * above + 1e-300
-        return step, slope, (below * expit(-under) - above * expit(-over)) / softness
+        below, above = scipy.special.expit(under), scipy.special.expit(over)
+        slope = scipy.special.expit(-under) * scipy.special.expit(-over) - below * above + 1e-300
+        return (
+            step,
+            slope,
+            (below * scipy.special.expit(-under) - above * scipy.special.expit(-over)) / softness,
+        )
 
     def energy(self, white: Array, force: Any = None) -> tuple[float, Array]:
         """With its gradient. A `force` gives a term to add, and its gradient, at a step."""
