@@ -176,7 +176,7 @@ def dot(a: Array, b: Array) -> float:
     return total
 
 
-_FITS_THE_CACHE = 200_000
+_FITS_THE_CACHE = 1_000_000
 """Pixels."""
 
 
