@@ -37,7 +37,9 @@ def samples():
     return bie.build(s.Transmission(layers, screen, mass), s.Transmission(layers[:1], counter))
 
 
-@pytest.mark.parametrize("kind", {*catalog.declared_in(s).values()} - {s.LoadSpectrum}, ids=str)
+@pytest.mark.parametrize(
+    "kind", [k for k in catalog.declared_in(s).values() if k is not s.LoadSpectrum], ids=str
+)
 def test_derivatives_of_every_node(kind):
     assert_sound(kind, samples())
 
