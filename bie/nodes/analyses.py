@@ -14,6 +14,7 @@ from bie.core.node import Analysis, Node
 from bie.core.study import Study
 from bie.core.uncertainty import Samples, Uncertainty
 from bie.inference.uncertainty import laplace, mcmc, probe, refits, report, weights
+from bie.inference.uncertainty.processes import found_only_noise
 from bie.inference.uncertainty.rivals import with_rivals
 
 
@@ -55,6 +56,9 @@ class Laplace(Ranging, id="uncertainty.laplace", symbol="±"):
         model: Study, lower: float | None, upper: float | None
     ) -> Generator[Step, None, Uncertainty]:
         between = _limits(model, lower, upper)
+        if found_only_noise(model):
+            reason = "Nothing stands out from the noise, so there is nothing to put error bars on."
+            return Uncertainty(replace(model.fit.last, evaluations=0), True, reason)
         found = yield from report.uncertainty(laplace.Laplace(model))
         return replace(with_rivals(found, model), between=between)
 

@@ -221,3 +221,9 @@ def test_a_solver_can_be_stopped_between_its_steps():
     )
     assert list(solution.fits) == ["optimizer"] and len(steps) == 1
     assert "Stopped" in solution.fits["optimizer"].stop_reason
+
+
+def test_an_inversion_of_noise_claims_no_error_bar(tmp_path):
+    settings = {"data.array": noisy() - CLEAN, "axis.x": 0, "axis.tilt": 0}
+    result = bie.run("abel", settings, out=tmp_path)
+    assert result.converged and result["mass"].sd is None

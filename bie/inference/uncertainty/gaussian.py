@@ -64,7 +64,8 @@ class Gaussian:
     def response_to(self, coordinate: int) -> Array:
         """To a unit force on one coordinate."""
         if coordinate not in self._responses:
-            self._responses[coordinate] = self.response(self._units(np.array([coordinate]))[0])
+            force, is_rough = self._units(np.array([coordinate]))[0], self.around.is_costly
+            self._responses[coordinate] = self.response(force, not (is_rough and self.is_factored))
         return self._responses[coordinate]
 
     def _whitened_times(self, white: Array) -> Array:

@@ -65,3 +65,9 @@ class _InProcess(Neighbourhood):
 
     def pixel_variances(self) -> Array:
         return self._process.prior.variances(self._process.factor)
+
+
+def found_only_noise(study: Study) -> bool:
+    """Its prior then allows nothing but zero, which would give error bars of zero."""
+    process = study.fit.process if isinstance(study.fit, Inverted) else None
+    return process is not None and not process.prior.bands

@@ -16,4 +16,4 @@ def outputs() -> list[Node]:
     outline = n.Spline(start, name="outline")
     levels = n.Levels(n.Rasterize(n.ToPolygon(outline), data), data)
     cost = n.GaussianLikelihood(n.Blur(levels, start=data), data) + n.KinkyPrior(outline)
-    return [n.Optimizer(cost, vary=[outline]), n.Area(outline)]
+    return [n.Laplace(n.Optimizer(cost, vary=[outline]), n.Area(outline), name="uncertainty")]

@@ -17,4 +17,5 @@ def outputs() -> list[Node]:
     outline = n.Spline(start, name="outline")
     path = n.ProjectOutlines(n.ToPolygon(outline), n.Scan(data, name="scan"), 0.025, name="path")
     cost = n.GaussianLikelihood(path, data, n.ScanNoise(data)) + n.CurvaturePrior(outline)
-    return [n.Optimizer(cost, vary=[outline, path.density]), n.Area(outline)]
+    fit = n.Optimizer(cost, vary=[outline, path.density])
+    return [n.Laplace(fit, n.Area(outline), name="uncertainty")]
