@@ -50,7 +50,7 @@ FORMATS = {
 
 
 def reading(root):
-    """Both give float64, row by row. Ours is a whole Load Image, which also hashes the file once."""
+    """Both give float64, row by row. Ours is all of Load Image, which checks the values too."""
     for suffix, (library, write, read) in FORMATS.items():
         for side in 256, 2048:
             path = root / f"{side}.{suffix}"

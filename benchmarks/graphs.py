@@ -23,7 +23,9 @@ def script(count):
     data = n.LoadImage(array=np.random.default_rng(count).normal(size=(16, 16)))
     discs, ends = [], []
     for number in range((count - 4) // 8):
-        discs.append(disc := n.Circle(x=number % 7 - 3, y=number % 5 - 2, radius=3 + number / count))
+        discs.append(
+            disc := n.Circle(x=number % 7 - 3, y=number % 5 - 2, radius=3 + number / count)
+        )
         image = n.Rasterize(n.ToPolygon(disc), data)
         for kind in n.Rescale, n.Blur, n.Rescale, n.Blur, n.Rescale:
             image = kind(image)
@@ -52,7 +54,9 @@ def scaling(root):
     for work in by_count[0]:
         times = side_by_side(*(own[work] for own in by_count), rounds=3)
         yield Row(f"{work} {COUNTS[-1]:,} nodes", times[-1])
-        yield Row("… growth for ten times as many", max(np.divide(times[1:], times[:-1])), "×", most=12)
+        yield Row(
+            "… growth for ten times as many", max(np.divide(times[1:], times[:-1])), "×", most=12
+        )
 
 
 def stored(root):

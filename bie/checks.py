@@ -26,17 +26,21 @@ def check(graph: Graph) -> Iterator[str]:
     yield f"values: {len(set(names) - waiting)} nodes evaluate, and their files read"
 
     for name in names:
-        if name in findings.optimizers(graph):
-            with blaming(name):
-                model = model_of(scheduler, name)
-                model.at({variable.ref: variable.start for variable in model.variables})
-            derivatives = 0
-            for call in model.program.calls:
-                try:
-                    derivatives += len(
-                        check_node(graph[call.name].kind, scheduler.arguments(call.name))
-                    )
-                except DerivativeError as error:
-                    raise BieError(f"{call.name}: {error}") from error
-            varied = ", ".join(str(variable.ref) for variable in model.variables)
-            yield f"gradients: {derivatives} match finite differences; {name} finds {varied}"
+        if name in graph.optimizers():
+            yield _gradients(scheduler, name)
+
+
+def _gradients(scheduler: Scheduler, optimizer: str) -> str:
+    with blaming(optimizer):
+        model = model_of(scheduler, optimizer)
+        model.at({variable.ref: variable.start for variable in model.variables})
+    count = 0
+    for call in model.program.calls:
+        try:
+            count += len(
+                check_node(scheduler.graph[call.name].kind, scheduler.arguments(call.name))
+            )
+        except DerivativeError as error:
+            raise BieError(f"{call.name}: {error}") from error
+    varied = ", ".join(str(variable.ref) for variable in model.variables)
+    return f"gradients: {count} match finite differences; {optimizer} finds {varied}"

@@ -86,8 +86,9 @@ def check_derivative(
     for step in (1e-4, 1e-5, 1e-6, 1e-7, 1e-8):
         difference = (moved(step * direction) - moved(-step * direction)) / (2 * step)
         errors.append(_mismatch(difference, expected, rounding / 1e-4))
-    if not min(errors) < 1e-4:
-        raise DerivativeError(f"{label}: off by {min(errors):.2%} from finite differences.")
+        if errors[-1] < 1e-4:
+            return
+    raise DerivativeError(f"{label}: off by {min(errors):.2%} from finite differences.")
 
 
 def _mismatch(a: Array, b: Array, allowance: Any = 0.0) -> float:

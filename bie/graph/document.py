@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from bie.core.errors import BieError, unknown
 from bie.core.fields import Input, Param, Setting
 from bie.core.model import Ref
-from bie.core.node import Node, Solver
+from bie.core.node import Analysis, Node, Solver
 from bie.core.values import noun
 from bie.graph.outcome import Outcome
 
@@ -129,18 +129,46 @@ class Graph:
 
     def downstream(self, names: Iterable[str], follow: Follow = live_sources) -> list[str]:
         """`names` and all that they feed, each after its sources."""
-        reached = set(names)
-        for name in self._order:
-            if not reached.isdisjoint(follow(self.nodes[name])):
-                reached.add(name)
-        return [name for name in self._order if name in reached]
+        users, waiting = self._users(follow), [name for name in names if name in self.nodes]
+        reached = set(waiting)
+        while waiting:
+            new = users[waiting.pop()] - reached
+            reached |= new
+            waiting += new
+        return sorted(reached, key=self._ranks.__getitem__)
+
+    def _users(self, follow: Follow) -> dict[str, frozenset[str]]:
+        if follow not in self._known_users:
+            users: dict[str, list[str]] = {name: [] for name in self.nodes}
+            for name, entry in self.nodes.items():
+                for source in follow(entry):
+                    users[source].append(name)
+            self._known_users[follow] = {name: frozenset(own) for name, own in users.items()}
+        return self._known_users[follow]
 
     @cached_property
-    def _order(self) -> list[str]:
-        return self.upstream(self.nodes, every_source)
+    def _known_users(self) -> dict[Follow, dict[str, frozenset[str]]]:
+        return {}
+
+    @cached_property
+    def _ranks(self) -> dict[str, int]:
+        """In order, each node after its sources."""
+        return {name: rank for rank, name in enumerate(self.upstream(self.nodes, every_source))}
+
+    def ends(self) -> list[str]:
+        """The nodes that feed no other."""
+        return [name for name, users in self._users(every_source).items() if not users]
+
+    @cached_property
+    def _solvers(self) -> list[str]:
+        return [name for name in self._ranks if issubclass(self.nodes[name].kind, Solver)]
 
     def solvers(self) -> list[str]:
-        return [name for name in self._order if issubclass(self.nodes[name].kind, Solver)]
+        return list(self._solvers)
+
+    def optimizers(self) -> list[str]:
+        """The solvers that fit, as against those that study a fit."""
+        return [name for name in self._solvers if not issubclass(self.nodes[name].kind, Analysis)]
 
     @cached_property
     def outcomes(self) -> frozenset[Outcome]:
@@ -259,11 +287,11 @@ class Graph:
             raise BieError(f"'{name}' has nothing that can be varied.")
         return [Ref(name, key) for key in keys]
 
-    def vary(self, solver: str, ref: Ref) -> "Graph":
-        self.check_varied(ref)
-        if ref in self[solver].vary:
-            return self
-        return self.changed(solver, vary=(*self[solver].vary, ref))
+    def vary(self, solver: str, *refs: Ref) -> "Graph":
+        for ref in refs:
+            self.check_varied(ref)
+        vary = tuple(dict.fromkeys([*self[solver].vary, *refs]))
+        return self if vary == self[solver].vary else self.changed(solver, vary=vary)
 
     def hold(self, solver: str, ref: Ref) -> "Graph":
         return self.changed(solver, vary=tuple(r for r in self[solver].vary if r != ref))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bie.core.errors import BieError
 from bie.core.model import Ref
-from bie.core.node import Analysis, Node
+from bie.core.node import Node
 from bie.graph import layout
 from bie.graph.document import Graph, Position, Wire, every_source, free_name, numbered
 
@@ -81,8 +81,7 @@ def inserted(graph: Graph, name: str, wire: Wire) -> Graph:
 def freed(graph: Graph, ref: Ref) -> Graph:
     """The graph with a setting varied by the last optimizer that it can affect."""
     fed = graph.downstream([ref.node], every_source)
-    optimizers = [name for name in graph.solvers() if not issubclass(graph[name].kind, Analysis)]
-    if not optimizers:
+    if not (optimizers := graph.optimizers()):
         raise BieError("Add an Optimizer first: it is what varies a setting.")
     return graph.vary(([name for name in optimizers if name in fed] or optimizers)[-1], ref)
 

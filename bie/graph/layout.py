@@ -85,8 +85,7 @@ def arranged(graph: Graph) -> Graph:
 def laid_out(graph: Graph, everything: bool = False) -> Graph:
     """The graph with a position for each node that has none, or for `everything`."""
     placed = {} if everything else {n: e.position for n, e in graph.nodes.items() if e.position}
-    used = {wire.source for wire in graph.wires()}
-    main = graph.upstream((n for n in graph.nodes if n not in used), own_sources)
+    main = graph.upstream(graph.ends(), own_sources)
     model = set(graph.upstream(graph.solvers() or main, own_sources))
     # Measures and a template's simulation get a band of their own, clear of the model's wires.
     for band in ([n for n in main if n in model], graph.upstream(graph.nodes, every_source)):

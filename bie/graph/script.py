@@ -52,9 +52,8 @@ def build(
         entries[name] = Entry(type(node), settings, inputs=inputs)
     graph = Graph(entries).checked()
     for node, name in names.items():
-        for item in node.vary if isinstance(node, Solver) else []:
-            for ref in refs(graph, item, names):
-                graph = graph.vary(name, ref)
+        if isinstance(node, Solver):
+            graph = graph.vary(name, *(r for item in node.vary for r in refs(graph, item, names)))
     return graph, names
 
 

@@ -15,7 +15,7 @@ from bie.core.stopping import Stopped, stopping_when
 from bie.graph.document import Fitted
 from bie.graph.model import model_of
 from bie.graph.scheduler import Computed, Scheduler, blaming
-from bie.graph.study import GraphStudy, optimizer_of
+from bie.graph.study import GraphStudy
 
 Watcher = Callable[[Scheduler, Step], bool]
 """Called at every step with the graph as the solver found it. Returns True to stop."""
@@ -62,7 +62,7 @@ def solve(
     stopped = False
     for name in scheduler.graph.solvers():
         began(name)
-        is_analysis = issubclass(scheduler.graph[name].kind, Analysis)
+        is_analysis = name not in scheduler.graph.optimizers()
         try:
             # The matrices are small, and BLAS's threads slow them down.
             with blaming(name), threadpool_limits(1, "blas"):
@@ -130,7 +130,7 @@ def _run(
         fit = Fit(history[-1], False, "Stopped before it had converged. Run again to go on.")
     except StopIteration as finished:
         fit = finished.value
-    if optimizer_of(scheduler.graph, name) != name:
+    if name not in scheduler.graph.optimizers():
         history, fit = [], replace(fit, last=replace(fit.last, values={}))  # those are the fit's
     return replace(fit, history=tuple(history), seconds=time.perf_counter() - began), stopped
 
@@ -138,7 +138,7 @@ def _run(
 def _refit(scheduler: Scheduler, last: str) -> Generator[Step, None, Scheduler]:
     graph, fits = scheduler.graph, dict[str, Fit]()
     for name in graph.upstream([last]):
-        if name in graph.solvers() and optimizer_of(graph, name) == name:
+        if name in graph.optimizers():
             fits[name] = yield from _steps(scheduler, name)
             scheduler = with_fitted(scheduler, fits[name].last.values)
             _store(scheduler, fits)

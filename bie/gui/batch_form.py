@@ -24,7 +24,7 @@ from bie.batch.pools import MAX_JOBS, cores
 from bie.core.errors import BieError
 from bie.core.fields import Choice, File, Number, Text
 from bie.graph.document import Graph, own_sources
-from bie.results import exports, findings
+from bie.results import exports
 
 _EXPORTS = {"roi": "ROI", "roiset": "ROI set", "geojson": "GeoJSON", "labels": "Labels"}
 
@@ -69,7 +69,7 @@ class BatchForm(QWidget):
         self._folder = folder.absolute()
         settings = {
             f"{name}.{key}": setting
-            for name in graph.upstream(findings.ends(graph), own_sources)
+            for name in graph.upstream(graph.ends(), own_sources)
             for key, setting in graph[name].kind.settings.items()
             if isinstance(setting, File | Number | Choice | Text) and key not in graph[name].inputs
         }

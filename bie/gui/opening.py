@@ -54,7 +54,7 @@ def from_template(name: str, path: Path, settings: Mapping[str, str] | None = No
 def main_node(graph: Graph, viewed: str | None = None) -> str | None:
     """What shows a graph best: an optimizer, the `viewed` one if it is one, or else a result."""
     graph = in_effect(graph)
-    if optimizers := findings.optimizers(graph):
+    if optimizers := graph.optimizers():
         return viewed if viewed in graph.solvers() else optimizers[-1]
-    ends = findings.ends(graph)
+    ends = graph.ends()
     return next(reversed(findings.giving(graph, Exhibit, ends) or ends), None)

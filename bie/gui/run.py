@@ -9,12 +9,11 @@ from bie.graph.document import Graph
 from bie.graph.scheduler import Scheduler
 from bie.graph.solving import with_fitted
 from bie.gui.report import Look, Progress, Report, report
-from bie.results.findings import optimizers
 
 
 class Run:
     def __init__(self, graph: Graph) -> None:
-        self._optimizers = optimizers(graph)
+        self._optimizers = graph.optimizers()
         self._next_frame = 0.0
         self.begin("")
 

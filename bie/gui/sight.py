@@ -60,15 +60,11 @@ def sight(scheduler: Scheduler, viewed: str, backdrop: str | None, with_gradient
                 caption=f"Draw a rough outline here to start from. {error}",
                 failed_start=culprit,
             )
-    if viewed in findings.optimizers(scheduler.graph):  # its convergence has a pane of its own
+    if viewed in scheduler.graph.optimizers():  # its convergence has a pane of its own
         seen = replace(seen, panels=seen.pictures)
     if seen.pictures and (first := seen.pictures[0]).image is None:
         graph = scheduler.graph
-        names = (
-            [backdrop]
-            if backdrop in graph.nodes
-            else graph.upstream(findings.ends(graph), own_sources)
-        )
+        names = [backdrop] if backdrop in graph.nodes else graph.upstream(graph.ends(), own_sources)
         for _, image in _images(scheduler, names)[:1]:
             backed = replace(first, image=image)
             seen = replace(seen, panels=[backed if own is first else own for own in seen.panels])

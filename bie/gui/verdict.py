@@ -44,11 +44,11 @@ def verdict(solution: Solution, now: Graph) -> str:
         for asked in scheduler.graph[name].inputs.get("quantity", ()):
             with suppress(BieError):
                 answers[asked] = f"{asked} = {summary(findings.with_error(scheduler, asked))}."
-        is_analysis = name not in findings.optimizers(scheduler.graph)
+        is_analysis = name not in scheduler.graph.optimizers()
         if not fit.converged or (is_analysis and ". " in fit.stop_reason):
             reasons.append(fit.stop_reason)
         elif fit is last:
             reasons.append(f"{fit.stop_reason.partition(':')[0].removesuffix('.')}.")
-    if all(name in findings.optimizers(scheduler.graph) for name in scheduler.graph.solvers()):
+    if all(name in scheduler.graph.optimizers() for name in scheduler.graph.solvers()):
         reasons.append("For error bars, choose Fit, Add an Analysis, Laplace.")
     return " ".join([*answers.values(), *dict.fromkeys(reasons)])

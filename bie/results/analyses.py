@@ -18,7 +18,7 @@ def appended(graph: Graph, wanted: str) -> Graph:
     """It is asked what the graph's other analyses are, or else about the first measure."""
     if (kind := kinds().get(wanted.lower())) is None:
         raise unknown("analysis", wanted, kinds())
-    if not (optimizers := findings.optimizers(graph)):
+    if not (optimizers := graph.optimizers()):
         raise BieError(f"The graph has no solver, so there is no fit for {wanted} to study.")
     name = free_name(kind, graph.nodes)
     asked = [own for solver in graph.solvers() for own in graph[solver].inputs.get("quantity", ())]

@@ -10,7 +10,6 @@ from bie.core.display import Exhibit
 from bie.core.errors import NodeError
 from bie.core.fields import Param, Shared
 from bie.core.model import Fit
-from bie.core.node import Analysis
 from bie.core.values import Quantity
 from bie.graph.document import Graph, gradient_sources, live_sources, own_sources
 from bie.graph.placeholder import Placeholder
@@ -23,24 +22,13 @@ def giving(graph: Graph, kind: type, among: Iterable[str]) -> list[str]:
     return [name for name in among if issubclass(graph[name].kind.output, kind)]
 
 
-def optimizers(graph: Graph) -> list[str]:
-    """The solvers that fit, as against those that study a fit."""
-    return [name for name in graph.solvers() if not issubclass(graph[name].kind, Analysis)]
-
-
 def last_fit(graph: Graph, fits: Mapping[str, Fit]) -> Fit | None:
-    return next((fits[name] for name in optimizers(graph)[::-1] if name in fits), None)
-
-
-def ends(graph: Graph) -> list[str]:
-    """The nodes that feed no other."""
-    used = {wire.source for wire in graph.wires()}
-    return [name for name in graph.nodes if name not in used]
+    return next((fits[name] for name in graph.optimizers()[::-1] if name in fits), None)
 
 
 def in_use(graph: Graph) -> list[str]:
     """Every node but those on a branch that a setting has replaced."""
-    return graph.upstream(ends(graph))
+    return graph.upstream(graph.ends())
 
 
 def last_of(graph: Graph, names: list[str]) -> list[str]:
@@ -53,7 +41,7 @@ def model(graph: Graph) -> list[str]:
     """The nodes that follow from what is varied; if nothing is, all but starts and simulations."""
     if graph.varied:
         return graph.downstream((ref.node for ref in graph.varied), gradient_sources)
-    return graph.upstream(ends(graph), gradient_sources)
+    return graph.upstream(graph.ends(), gradient_sources)
 
 
 def unfinished(scheduler: Scheduler) -> dict[str, str]:
@@ -76,7 +64,7 @@ def finished(scheduler: Scheduler) -> Scheduler:
 def outline_nodes(graph: Graph) -> list[str]:
     nodes = model(graph)
     if graph.varied and not giving(graph, Curves, nodes):
-        nodes = graph.upstream(ends(graph), gradient_sources)
+        nodes = graph.upstream(graph.ends(), gradient_sources)
     return last_of(graph, giving(graph, Curves, nodes))
 
 
@@ -99,7 +87,7 @@ def quantities(scheduler: Scheduler) -> dict[str, float]:
     graph = scheduler.graph
     nodes = in_use(graph)
     found = {name: with_error(scheduler, name) for name in giving(graph, Quantity, nodes)}
-    own = graph.upstream(ends(graph), own_sources)
+    own = graph.upstream(graph.ends(), own_sources)
     for name in giving(graph, Exhibit, own):
         found |= {f"{name}.{k}": number for k, number in scheduler.value(name).quantities().items()}
     for name, uncertainty in errors.uncertainties(scheduler).items():

@@ -21,7 +21,7 @@ from bie.graph.scheduler import Scheduler
 from bie.graph.study import optimizer_of
 from bie.numerics.arrays import Array
 from bie.results import errorbars, errors, overlay
-from bie.results.findings import ends, final_costs, giving, last_of, optimizers
+from bie.results.findings import final_costs, giving, last_of
 
 
 def compared(comparison: Comparison, loops: Sequence[Array], scan: Scan | None) -> list[Picture]:
@@ -127,14 +127,14 @@ def overview(scheduler: Scheduler, fits: Mapping[str, Fit]) -> list[Panel]:
     graph, shown = scheduler.graph, list[Panel]()
     for cost in final_costs(graph):
         before = graph.upstream([cost])
-        solvers = [name for name in optimizers(graph) if name in fits]
+        solvers = [name for name in graph.optimizers() if name in fits]
         own = [fits[name] for name in solvers if graph[name].inputs["cost"][0] in before]
         sampler = next(reversed(errors.uncertainties(scheduler)), None)
         shown += [*_of_model(scheduler, cost, sampler), *(convergence(fit.history) for fit in own)]
     scans = giving(graph, Scan, graph.upstream(final_costs(graph), gradient_sources))
-    analyses = [name for name in graph.solvers() if name not in optimizers(graph)]
+    analyses = [name for name in graph.solvers() if name not in graph.optimizers()]
     exhibits = giving(
-        graph, Exhibit, ends(graph.remove(*analyses, *giving(graph, float, graph.nodes)))
+        graph, Exhibit, graph.remove(*analyses, *giving(graph, float, graph.nodes)).ends()
     )
     for name in dict.fromkeys([*scans, *exhibits]):
         shown += of_node(scheduler, name)

@@ -12,7 +12,6 @@ from bie.graph.scheduler import NotReady, Scheduler
 from bie.graph.solving import study_of
 from bie.inference.uncertainty.probe import Probe, Pull, pull
 from bie.numerics.arrays import Array
-from bie.results import findings
 
 _latest: WeakKeyDictionary[Fit, tuple[object, Probe]] = WeakKeyDictionary()
 """Kept while a drag lasts, since the curvature takes longer than a pull."""
@@ -22,9 +21,7 @@ def pulled(scheduler: Scheduler, node: str, point: Array, to: Array) -> Pull:
     """The refit with a node's outline pulled from near `point` toward `to`."""
     graph = scheduler.graph
     moving = set(graph.upstream([node], gradient_sources))
-    solvers = [
-        n for n in findings.optimizers(graph) if any(r.node in moving for r in graph[n].vary)
-    ]
+    solvers = [n for n in graph.optimizers() if any(r.node in moving for r in graph[n].vary)]
     if not solvers:
         raise BieError(f"No solver varies {node}, so there is no fit to pull on.")
     try:

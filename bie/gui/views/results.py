@@ -10,7 +10,6 @@ from bie.gui import theme
 from bie.gui.report import Report
 from bie.gui.session import Session
 from bie.gui.views.table import Cell, Sheet, Table
-from bie.results.findings import optimizers
 
 
 class _Quantities(Table):
@@ -86,7 +85,7 @@ def _verdict(report: Report, is_running: bool) -> tuple[str, theme.Tone]:
     if any(state.mood == "error" for state in report.states.values()) and not report.quantities:
         return "A node has an error, so there are no results.", "error"
     missing = [name for name, fit in report.fits.items() if fit is None]
-    if set(missing) & set(optimizers(report.graph)):
+    if set(missing) & set(report.graph.optimizers()):
         return "Not fitted as it stands. Press Run.", "waiting"
     if missing:
         return f"{missing[0]} has no result.", "waiting"
