@@ -1,16 +1,30 @@
 """Pixel images projected along strips a bin wide.
 
-Each view cuts the image into the rows or columns that its rays cross most squarely. A bin takes the
-mean of each line between its two bounding rays, as a difference of running sums.
+Each view cuts the image into the rows or columns that its rays cross most squarely. Such a line
+casts a staircase on the detector, with a step at each border between pixels, and a bin takes its
+mean. Only the steps are visited, so the cost does not depend on the number of bins.
 """
+
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bie.numerics.arrays import Array
+from bie.numerics.arrays import Array, Mask
 from bie.numerics.jit import kernel
 from bie.numerics.scanner import Scanner
 from bie.numerics.threads import in_bands
+
+
+class _Cut(NamedTuple):
+    """The views that cut the image the same way."""
+
+    views: Mask
+    lenses: Array
+    """For each, a border's place on the detector is a ratio of two sums of 1, line and border."""
+    lengths: Array
+    """Of each ray within one line; negative if the line runs against the bins."""
 
 
 class Strips:
@@ -23,101 +37,87 @@ class Strips:
         corner: tuple[float, float],
         spacing: tuple[float, float],
     ) -> None:
-        self._shape, self._scanner, (dx, dy) = shape, scanner, spacing
-        cos, sin = np.cos(scanner.angles)[:, None], np.sin(scanner.angles)[:, None]
-        across = scanner.pitch * (np.arange(scanner.bins + 1) - scanner.axis)
-        lean = across * scanner.vergence
-        # A point on each bounding ray, and its direction, in pixels right and down.
-        right, down = (across * cos - corner[0]) / dx, (corner[1] - across * sin) / dy
-        rightward, downward = (lean * cos - sin) / dx, -(lean * sin + cos) / dy
+        self._shape, self._scanner, (left, top), (dx, dy) = shape, scanner, corner, spacing
+        cos, sin = np.cos(scanner.angles), np.sin(scanner.angles)
         is_steep = np.abs(cos / dy) >= np.abs(sin / dx)
-        along, line = np.where(is_steep, right, down), np.where(is_steep, down, right)
-        advance = np.where(is_steep, downward, rightward)
-        slopes = np.where(is_steep, rightward, downward) / advance
-        firsts = along + (0.5 - line) * slopes
-        self._lengths = scanner.obliquity * 2 / np.abs(advance[:, 1:] + advance[:, :-1])
-        self._groups = [
-            (own, firsts[own], slopes[own]) for own in (is_steep[:, 0], ~is_steep[:, 0])
-        ]
-        self._work = int(np.prod(scanner.shape)) * max(shape) // 2
+        self._cuts = (
+            _cut(scanner, is_steep, complex(left, top - dy / 2), -1j * dy, dx),
+            _cut(scanner, ~is_steep, complex(left + dx / 2, top), dx, -1j * dy),
+        )
 
     def project(self, image: Array) -> Array:
         image, sinogram = image.reshape(self._shape), np.empty(self._scanner.shape)
-        for lines, (own, firsts, slopes) in zip((image, image.T), self._groups, strict=True):
-            sums = np.cumsum(np.pad(np.ascontiguousarray(lines), ((0, 0), (1, 1))), axis=1)
-            sinogram[own] = self._gathered(sums, firsts, slopes)
-        return np.asarray(sinogram * self._lengths)
-
-    def _gathered(self, sums: Array, firsts: Array, slopes: Array) -> Array:
-        parts = in_bands(
-            lambda a, b: _project(sums, firsts[a:b], slopes[a:b]), len(firsts), self._work
-        )
-        return np.vstack(parts)
+        for lines, cut in zip((image, image.T), self._cuts, strict=True):
+            band = partial(_project, np.ascontiguousarray(lines), cut.lenses, self._scanner.bins)
+            parts = in_bands(band, len(cut.lenses), len(cut.lenses) * image.size)
+            sinogram[cut.views] = np.vstack(parts) * cut.lengths
+        return sinogram
 
     def transposed(self, sinogram: Array) -> Array:
-        weighted = sinogram.reshape(self._scanner.shape) * self._lengths
-        (rows, columns), (steep, flat) = self._shape, self._groups
-        by_rows = self._spread(weighted[steep[0]], *steep[1:], rows, columns)
-        return by_rows + self._spread(weighted[flat[0]], *flat[1:], columns, rows).T
+        sinogram, images = sinogram.reshape(self._scanner.shape), []
+        for (lines, size), cut in zip((self._shape, self._shape[::-1]), self._cuts, strict=True):
+            sums = np.zeros((len(cut.lenses), self._scanner.bins + 2))
+            np.cumsum(sinogram[cut.views] * cut.lengths, axis=1, out=sums[:, 1:-1])
+            band = partial(_smear, sums, cut.lenses, size)
+            images.append(np.vstack(in_bands(band, lines, len(sums) * lines * size)))
+        return images[0] + images[1].T
 
-    def _spread(self, views: Array, firsts: Array, slopes: Array, lines: int, size: int) -> Array:
-        parts = in_bands(lambda a, b: _spread(views, firsts, slopes, a, b, size), lines, self._work)
-        return np.vstack(parts)
 
-
-@kernel
-def _crossings(
-    firsts: Array,
-    slopes: Array,
-    line: int,
-    size: int,
-    cells: NDArray[np.int32],
-    parts: Array,
-    scales: Array,
-) -> None:
-    """The pixel where each ray crosses a line, how far into it, and one over each bin's width."""
-    for j in range(len(firsts)):
-        place = min(max(firsts[j] + line * slopes[j], 0.0), size)
-        cells[j] = np.int32(place)
-        parts[j] = place - cells[j]
-    for j in range(len(scales)):
-        scales[j] = 1 / (firsts[j + 1] - firsts[j] + line * (slopes[j + 1] - slopes[j]))
+def _cut(scanner: Scanner, views: Mask, first: complex, line: complex, border: complex) -> _Cut:
+    """`first` is the first line's first border, as x + iy. The others are steps from there."""
+    turned = np.exp(-1j * scanner.angles[views, None]) * (first, line, border)
+    below = (1, 0, 0) + scanner.vergence * turned.imag
+    above = scanner.axis * below + turned.real / scanner.pitch
+    rays, along = np.exp(-1j * scanner.tilts(np.arange(0.5, scanner.bins))), turned[:, 2:]
+    squareness = (rays.conj() * along).real / np.abs(along)
+    return _Cut(views, np.hstack([above, below]), abs(line) / squareness)
 
 
 @kernel
-def _project(sums: Array, firsts: Array, slopes: Array) -> Array:
-    views, rays = firsts.shape
-    out, scales = np.zeros((views, rays - 1)), np.empty(rays - 1)
-    cells, parts = np.empty(rays, np.int32), np.empty(rays)
-    for line in range(len(sums)):
-        low, high = sums[line], sums[line, 1:]
-        for view in range(views):
-            _crossings(firsts[view], slopes[view], line, len(low) - 2, cells, parts, scales)
-            for j in range(rays):
-                cell = np.uint32(cells[j])
-                parts[j] = low[cell] + parts[j] * (high[cell] - low[cell])
-            for j in range(rays - 1):
-                out[view, j] += (parts[j + 1] - parts[j]) * scales[j]
+def _places(lens: Array, line: int, bins: int, cells: NDArray[np.int32], parts: Array) -> None:
+    """The bin on which each border of a line falls, and how far into it."""
+    above, rise = lens[0] + line * lens[1], lens[2]
+    below, lean = lens[3] + line * lens[4], lens[5]
+    for k in range(len(cells)):
+        place = min(max((above + k * rise) / (below + k * lean), 0.0), bins)
+        cells[k] = np.int32(place)
+        parts[k] = place - cells[k]
+
+
+@kernel
+def _project(lines: Array, lenses: Array, bins: int, first: int, stop: int) -> Array:
+    size, out = lines.shape[1], np.empty((stop - first, bins))
+    cells, parts = np.empty(size + 1, np.int32), np.empty(size + 1)
+    for view in range(first, stop):
+        steps = np.zeros((bins + 1, 2))
+        for line in range(len(lines)):
+            _places(lenses[view], line, bins, cells, parts)
+            before = 0.0
+            for k in range(size + 1):
+                value = lines[line, k] if k < size else 0.0
+                cell, step, before = np.uint32(cells[k]), value - before, value
+                steps[cell, 0] += step
+                steps[cell, 1] += step * parts[k]
+        height = 0.0
+        for j in range(bins):
+            height += steps[j, 0]
+            out[view - first, j] = height - steps[j, 1]
     return out
 
 
 @kernel
-def _spread(views: Array, firsts: Array, slopes: Array, first: int, stop: int, size: int) -> Array:
-    rays = firsts.shape[1]
-    out, scales = np.empty((stop - first, size)), np.zeros(rays + 1)
-    cells, parts = np.empty(rays, np.int32), np.empty(rays)
+def _smear(sums: Array, lenses: Array, size: int, first: int, stop: int) -> Array:
+    """`sums` run along each view from 0, and end with a spare."""
+    out = np.empty((stop - first, size))
+    cells, parts = np.empty(size + 1, np.int32), np.empty(size + 1)
     for line in range(first, stop):
-        steps = np.zeros((size + 1, 2))
-        for view in range(len(views)):
-            _crossings(firsts[view], slopes[view], line, size, cells, parts, scales[1:-1])
-            for j in range(rays - 1):
-                scales[j + 1] *= views[view, j]
-            for j in range(rays):
-                cell, step = np.uint32(cells[j]), scales[j] - scales[j + 1]
-                steps[cell, 0] += step
-                steps[cell, 1] += step * parts[j]
-        beyond = 0.0
-        for k in range(size - 1, -1, -1):
-            beyond += steps[k + 1, 0]
-            out[line - first, k] = beyond + steps[k, 1]
+        totals = np.zeros(size + 1)
+        for view in range(len(sums)):
+            low, high = sums[view], sums[view, 1:]
+            _places(lenses[view], line, len(low) - 2, cells, parts)
+            for k in range(size + 1):
+                cell = np.uint32(cells[k])
+                totals[k] += low[cell] + parts[k] * (high[cell] - low[cell])
+        for k in range(size):
+            out[line - first, k] = totals[k + 1] - totals[k]
     return out
