@@ -64,9 +64,8 @@ class Sinogram(Image):
         return replace(self, data=data, grid=self.grid.halved(), averaged=totals)
 
     def at_most(self, side: int) -> Image:
-        return Image(self.data, Grid(self.grid.shape, self.grid.spacing, self.grid.unit)).at_most(
-            side
-        )
+        plain = Grid(self.grid.shape, self.grid.spacing, self.grid.unit)
+        return Image(self.data, plain).at_most(side)
 
     @cached_property
     def sigma(self) -> Array:

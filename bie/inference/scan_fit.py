@@ -70,10 +70,8 @@ class Trial:
     @cached_property
     def priors(self) -> list[tuple[float, Turning | Roundness]]:
         points, layout, beliefs = self.contours.data, self.contours.layout, self.beliefs
-        turning = (
-            beliefs.weight,
-            Turning(points, *layout.neighbours, beliefs.tension / beliefs.spacing),
-        )
+        tension = beliefs.tension / beliefs.spacing
+        turning = beliefs.weight, Turning(points, *layout.neighbours, tension)
         if beliefs.roundness is None:
             return [turning]
         return [turning, (1.0, Roundness(points, slice(layout.patches[0]), beliefs.roundness))]
@@ -82,12 +80,8 @@ class Trial:
     def cost(self) -> float:
         unusual = self.calibration.strains / self.calibration.spreads
         shape = sum(weight * prior.energy for weight, prior in self.priors)
-        return (
-            self.misfit[0]
-            + shape
-            + _PRICE * len(self.contours.layout.ids)
-            + float(unusual @ unusual) / 2
-        )
+        price = _PRICE * len(self.contours.layout.ids)
+        return self.misfit[0] + shape + price + float(unusual @ unusual) / 2
 
     @property
     def reduced_chi2(self) -> float:
@@ -124,8 +118,7 @@ class Trial:
 
     def stepped(self, step: Array, may_cross: bool) -> "Trial":
         count, reach = len(self.contours.data), _REACH * self.beliefs.spacing
-        shifts = reach * np.tanh(step[:count] / reach)
-        shifts = shifts[:, None] * self.contours.normals
+        shifts = (reach * np.tanh(step[:count] / reach))[:, None] * self.contours.normals
         contours, canvas = self.contours.like(self.contours.data + shifts), self.beliefs.canvas
         if contours.crossing.any():  # they merge, split or vanish where they have crossed
             traced = canvas.outlined(canvas.filled(contours), contours) if may_cross else None

@@ -14,18 +14,14 @@ class PixelFit(Canvas):
 
     def __init__(self, measured: Measured, outer: Array, is_known: bool, spacing: float) -> None:
         super().__init__(outer, is_known, measured.scanner.pitch, spacing)
-        self.measured, self._relaxation = (
-            measured,
-            Relaxation(measured.scanner, self.points, self.free),
-        )
+        self.measured = measured
+        self._relaxation = Relaxation(measured.scanner, self.points, self.free)
         self.smeared = self._relaxation.smeared
 
     def solved(self, calibration: Calibration, around: list[Contours], recipe: Recipe) -> Array:
         """From the mean of some shapes. Only the change from it suffers from coarse pixels."""
-        scanner, start = (
-            self.measured.scanner,
-            np.mean([self.filled(own) for own in around], axis=0),
-        )
+        scanner = self.measured.scanner
+        start = np.mean([self.filled(own) for own in around], axis=0)
         lengths, sign = calibration.lengths(self.measured), -1 if self.is_known else 1
         missing = lengths - np.mean([own.chords(scanner).lengths for own in around], axis=0)
         # Few pixels are in holes, and empty pixels cost nothing to project.

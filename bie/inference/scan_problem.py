@@ -34,13 +34,10 @@ class Problem:
     ) -> None:
         self._measured, self._radius, self._weight = measured, scan.radius, weight
         self.is_round = roundness is not None
-        coarse, spacing = (
-            self._reduced(_COARSE_BINS, _COARSE_VIEWS),
-            self._spacing(_COARSE_VERTICES),
-        )
-        outer = Contours.of([scan.circle().loop(200) if roundness else scan.hull()]).respaced(
-            spacing
-        )
+        coarse = self._reduced(_COARSE_BINS, _COARSE_VIEWS)
+        spacing = self._spacing(_COARSE_VERTICES)
+        loop = scan.circle().loop(200) if roundness else scan.hull()
+        outer = Contours.of([loop]).respaced(spacing)
         canvas = Canvas(outer.data, self.is_round, spacing / 3.5, spacing)
         beliefs = Beliefs(canvas, _EASE * weight, roundness and roundness * self._radius, _TENSION)
         rough = Calibration.linear(

@@ -7,7 +7,7 @@ follow each other until two agree.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count, cycle
+from itertools import count, cycle, islice
 from operator import attrgetter
 
 import numpy as np
@@ -81,18 +81,15 @@ class Search:
 
     def improved(self, start: Trial) -> Iterator[Trial]:
         stop = min(self._work + _SHARE * _BUDGET, self._budget)
-        own, tried, near = (
-            self._descended(start, 15),
-            list[topology.Stroke](),
-            2 * start.beliefs.spacing,
-        )
+        own, near = self._descended(start, 15), 2 * start.beliefs.spacing
+        tried: list[topology.Stroke] = []
         for recipe in cycle(_MELTS):
             before, own = own, self._better(own, self._set(own, [own.contours], recipe).contours)
             yield min(self.best, own, key=_COST)
             strokes = topology.strokes(own, self._pixels)
             self._work += 6 * len(own.contours.data)
-            fresh = [new for new in strokes if all(new.distance(old) > near for old in tried)]
-            for stroke in fresh[:_STROKES_A_ROUND]:
+            fresh = (new for new in strokes if all(new.distance(old) > near for old in tried))
+            for stroke in islice(fresh, _STROKES_A_ROUND):
                 tried.append(stroke)
                 own = self._better(own, topology.painted(own, stroke))
             if own.cost > before.cost - _WORTHWHILE or self._work > stop:

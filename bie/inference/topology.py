@@ -4,6 +4,7 @@ Each is a stroke that fills or empties a strip. Across a gap it splits a hole or
 across matter it does the opposite, and a dot makes a new hole or object.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -31,8 +32,6 @@ class Stroke(NamedTuple):
     ends: Array
     sign: float
     """1 fills, and -1 empties."""
-    gain: float = 0.0
-    """What it promises to take off the cost."""
 
     def corners(self, width: float, beyond: float = 0.0) -> Array:
         start, end = polygon.as_complex(self.ends)
@@ -50,7 +49,7 @@ def painted(trial: Trial, stroke: Stroke) -> Contours | None:
     return canvas.outlined(canvas.filled(trial.contours) + stroke.sign * mark, trial.contours)
 
 
-def strokes(trial: Trial, pixels: PixelFit) -> list[Stroke]:
+def strokes(trial: Trial, pixels: PixelFit) -> Iterator[Stroke]:
     """Distinct strokes, the most promising first."""
     spacing, (pull, firmness) = trial.beliefs.spacing, trial.by_lengths()
     filled = pixels.filled(trial.contours)
@@ -58,7 +57,7 @@ def strokes(trial: Trial, pixels: PixelFit) -> list[Stroke]:
     wish *= pixels.free
     found = [*_bridges(trial, pixels, filled, wish), *_dots(pixels, filled, wish, spacing)]
     if not found:
-        return []
+        return
     scanner, width = trial.measured.scanner, _WIDTH * spacing
     changes = np.array(
         [Chords(s.corners(width), _SQUARE, np.full(4, s.sign), scanner).lengths for s in found]
@@ -78,8 +77,8 @@ def strokes(trial: Trial, pixels: PixelFit) -> list[Stroke]:
     chosen: list[Stroke] = []
     for k in np.argsort(-gains)[:100]:
         if gains[k] > 0 and all(found[k].distance(other) > 3 * spacing for other in chosen):
-            chosen.append(found[k]._replace(gain=gains[k]))
-    return chosen
+            chosen.append(found[k])
+            yield found[k]
 
 
 def _bridges(trial: Trial, pixels: PixelFit, filled: Array, wish: Array) -> list[Stroke]:

@@ -4,19 +4,18 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from scipy import sparse
 
 from bie.core.curves import Polygons
 from bie.core.errors import BieError
 from bie.core.fields import Input, Param
 from bie.core.image import Image
-from bie.core.linear import Linear, Linearized, column, each_image, matrix, once, stacked
+from bie.core.linear import Linear, Linearized, column, each_image, matrix, stacked
 from bie.core.node import Node
 from bie.core.scan import Scan, Sinogram
 from bie.nodes.imaging import smoothing_param
 from bie.nodes.readings import blurred_views
 from bie.numerics import bezier, chords, polygon
-from bie.numerics.arrays import Array, Matrix
+from bie.numerics.arrays import Array
 from bie.numerics.strips import Strips
 
 _NUDGE = 1e-6
@@ -69,14 +68,8 @@ class ProjectOutlines(Node, id="tomography.outlines"):
             points, weights = divide @ points, weights.repeat(parts)
             after = polygon.neighbours(np.r_[0, np.cumsum(parts)][layout.offsets])[1]
         unit = chords.Chords(points, after, weights, scan.scanner)
-
-        @once
-        def jacobian() -> Matrix:
-            both = sparse.vstack([unit.rows(way + 0 * points).scipy for way in np.eye(2)], "csr")
-            return density * both[np.arange(points.size).reshape(2, -1).T.ravel()]
-
         by_points = Linear(
-            lambda batch: batch @ jacobian(),
+            lambda batch: unit.pushed(density * batch),
             lambda batch: density * np.array([unit.pulled(own).ravel() for own in batch]),
             takes_sparse=True,
         )

@@ -60,7 +60,6 @@ def _pivot(sinogram: Array, scanner: Scanner) -> float:
     # With few views, the scatter cannot show what hardening and perspective do to the centres.
     spread = np.sum(mass * (places - scanner.axis) ** 2) / mass.sum()
     unseen = 0.005 * np.sqrt(abs(spread)) + 0.6 * scanner.vergence * scanner.pitch * spread
-    error = max(scatter, counting, unseen * (len(centres) <= _FEW_VIEWS)) * np.linalg.norm(
-        inverse[0]
-    )
+    each = max(scatter, counting, unseen * (len(centres) <= _FEW_VIEWS))
+    error = each * np.linalg.norm(inverse[0])
     return float(found[0]) if abs(found[0] - scanner.axis) > 5 * error else scanner.axis

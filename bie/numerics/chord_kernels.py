@@ -109,26 +109,27 @@ def rows(
     after: Indices,
     weights: Array,
     rays: _Rays,
+    moved: Indices,
     directions: Array,
     obliquity: Array,
 ) -> tuple[Array, Indices, Indices]:
-    views, bins, count = len(rays[0]), len(obliquity), len(after)
-    seen, starts = np.empty((views, 4, count)), np.zeros(count + 1, np.int64)
+    views, bins, count = len(rays[0]), len(obliquity), len(moved)
+    seen, starts = np.empty((views, 4, len(after))), np.zeros(count + 1, np.int64)
     firsts, sizes = np.empty((views, count), np.int64), np.empty((views, count), np.int64)
     for view in range(views):
         _view(points, view, rays, seen[view])
-        for i in range(count):
+        for n, i in enumerate(moved):
             u, p, q = seen[view, 0, i], seen[view, 0, before[i]], seen[view, 0, after[i]]
-            firsts[view, i] = int(min(max(min(u, p, q) - 2e-7, 0.0), bins))
+            firsts[view, n] = int(min(max(min(u, p, q) - 2e-7, 0.0), bins))
             stop = int(max(min(max(u, p, q) + 2e-7 + 1, bins), 0.0))
-            sizes[view, i] = stop - firsts[view, i]
-            starts[i + 1] += sizes[view, i]
+            sizes[view, n] = stop - firsts[view, n]
+            starts[n + 1] += sizes[view, n]
     starts = np.cumsum(starts)
     values, indices, places = np.zeros(starts[-1]), np.empty(starts[-1], np.int64), starts.copy()
     for view in range(views):
         own, cos, sin = seen[view], rays[0][view], rays[1][view]
-        for i in range(count):
-            x, y, shift = directions[i, 0], directions[i, 1], places[i] - firsts[view, i]
+        for n, i in enumerate(moved):
+            x, y, shift = directions[n, 0], directions[n, 1], places[n] - firsts[view, n]
             move_u, move_d = own[2, i] * x + own[3, i] * y, cos * y - sin * x
             for k, weight in ((after[i], weights[i]), (before[i], -weights[before[i]])):
                 u0, low, high, inverse = _span(own[0, i], own[0, k], bins)
@@ -138,7 +139,7 @@ def rows(
                     a, b = max(low, j), min(high, j + 1.0)
                     share = (b - a) * (1 - (0.5 * (a + b) - u0) * inverse)
                     values[np.uint64(shift + j)] += swept * share * obliquity[np.uint64(j)]
-            for j in range(firsts[view, i], firsts[view, i] + sizes[view, i]):
+            for j in range(firsts[view, n], firsts[view, n] + sizes[view, n]):
                 indices[np.uint64(shift + j)] = view * bins + j
-            places[i] += sizes[view, i]
+            places[n] += sizes[view, n]
     return values, indices, starts

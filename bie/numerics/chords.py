@@ -7,9 +7,10 @@ width. Derivatives are integrals along the edges, so they hold with vertices on 
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from bie.numerics import chord_kernels
-from bie.numerics.arrays import Array, Indices
+from bie.numerics.arrays import Array, Indices, Matrix
 from bie.numerics.compressed import Rows
 from bie.numerics.scanner import Scanner
 
@@ -46,9 +47,23 @@ class Chords:
         weighted = sinogram.reshape(self.scanner.shape) * self.scanner.obliquity
         return chord_kernels.pull(self._points, self._after, self._weights, self._rays, weighted).T
 
-    def rows(self, directions: Array) -> Rows:
-        """How the lengths change as each point moves in its direction: a row for each point."""
-        before = np.argsort(self._after)
-        edges = self._points, before, self._after, self._weights
-        parts = chord_kernels.rows(*edges, self._rays, directions, self.scanner.obliquity)
+    def rows(self, directions: Array, moved: Indices | None = None) -> Rows:
+        """How the lengths change as each of the `moved` points, or of all, goes its direction."""
+        moved = np.arange(len(directions)) if moved is None else moved
+        edges = self._points, np.argsort(self._after), self._after, self._weights
+        parts = chord_kernels.rows(*edges, self._rays, moved, directions, self.scanner.obliquity)
         return Rows(*parts, self.scanner.bins * len(self.scanner.angles))
+
+    def pushed(self, moves: Matrix) -> Matrix:
+        """How the lengths change under each row of `moves`, which holds x, y for every point."""
+        if not sparse.issparse(moves):
+            return self._jacobian.mix(moves)
+        shifts = moves.tobsr((1, 2))
+        if (np.diff(shifts.indptr) == 1).all():  # each moves one point, as along its normal
+            return self.rows(shifts.data[:, 0].astype(float), shifts.indices.astype(np.int64)).scipy
+        return moves @ self._jacobian.scipy
+
+    @cached_property
+    def _jacobian(self) -> Rows:
+        count = len(self._after)
+        return self.rows(np.tile(np.eye(2), (count, 1)), np.arange(count).repeat(2))

@@ -12,6 +12,8 @@ from bie.numerics.jit import kernel
 
 _LARGEST_DENSE = 320
 _CROWDED, _MOST_CROWDED, _TILE = 8, 8000, 256
+_PACKED = 64
+"""Rows that meet at an index, from which dense tiles are faster than an index at a time."""
 
 
 def gram(stacks: Sequence[Sequence[Matrix | None]], counts: Sequence[int], weight: float) -> Matrix:
@@ -57,16 +59,25 @@ def _lower_product(a: Array | Rows, b: Array | Rows, same: bool) -> tuple[Indice
 
 
 def _crowded_product(a: Rows) -> tuple[Indices, Indices, Array]:
-    """Where many rows meet at each index, small dense products are several times as fast."""
+    """Where many rows meet at each index, it is several times as fast to go by index."""
     by_index = a.scipy.tocsc()
-    starts = np.unique(by_index.indptr).astype(np.int64)
-    owners, places = by_index.indices.astype(np.int64), np.full(a.shape[0], -1)
-    total = np.zeros((a.shape[0],) * 2)
-    for first in range(0, len(starts) - 1, _TILE):
-        rows, tile = _tile(by_index.data, owners, starts[first : first + _TILE + 1], places)
-        _add_at(total, rows, tile.T @ tile)
+    by_index.sum_duplicates()
+    parts, met = (by_index.data, by_index.indices, by_index.indptr), np.diff(by_index.indptr)
+    if np.average(met, weights=met) < _PACKED:
+        total = np.tril(_outer_products(*parts, np.ones(a.shape[1]), a.shape[0]))
+    else:
+        total = _tiled_product(*parts, a.shape[0])
     r, c = np.nonzero(total)
     return r, c, total[r, c]
+
+
+def _tiled_product(values: Array, owners: Indices, starts: Indices, size: int) -> Array:
+    starts, owners = np.unique(starts).astype(np.int64), owners.astype(np.int64)
+    total, places = np.zeros((size, size)), np.full(size, -1)
+    for first in range(0, len(starts) - 1, _TILE):
+        rows, tile = _tile(values, owners, starts[first : first + _TILE + 1], places)
+        _add_at(total, rows, tile.T @ tile)
+    return total
 
 
 @kernel

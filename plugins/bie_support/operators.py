@@ -13,7 +13,7 @@ from bie_support.ring import Ring
 
 def view(vector: Any) -> Array:
     """A cvxopt column as an array that shares its memory."""
-    return np.asarray(vector)[:, 0]
+    return np.frombuffer(vector)
 
 
 def _accumulate(target: Any, alpha: float, beta: float, main: Array, last: Any = 0.0) -> None:

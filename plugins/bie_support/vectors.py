@@ -137,9 +137,8 @@ def is_consistent(angles: ArrayLike, h: ArrayLike, error: float = 0.0) -> bool:
 def compose(angles: ArrayLike, size: float, shape: ArrayLike, shift: ArrayLike) -> Array:
     """The support values with this size, shape and shift."""
     radians = to_radians(as_column("angles", angles))
-    return size * as_column("shape", shape, len(radians)) + normals(radians) @ as_column(
-        "shift", shift
-    )
+    centred = size * as_column("shape", shape, len(radians))
+    return centred + normals(radians) @ as_column("shift", shift)
 
 
 def outline_support(angles: ArrayLike, points: ArrayLike) -> Array:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import shapely
 from helpers import assert_sound, assert_survives_saving, circle, clipped_coverage
+from scipy import sparse
 from tomography.samples import uses
 from tomography.scenes import FAN, ray_lengths
 
@@ -9,6 +10,8 @@ import bie
 from bie import catalog
 from bie import nodes as n
 from bie.core.curves import Polygons
+from bie.core.image import Grid, Image
+from bie.numerics.gram import gram
 from bie.testing import check_node
 
 KINDS = [kind for id, kind in catalog.node_types().items() if id.startswith("tomography.")]
@@ -71,6 +74,32 @@ def test_pixels_project_like_the_outline_that_they_sample(beam):
     image, scan = bie.evaluate(n.LoadImage(array=coverage, pixel_size=0.5)), blank(beam=beam)
     found, exact = n.ProjectImage.evaluate(image, scan, 0.0).value.data, projected(PART, scan)
     assert np.linalg.norm(found - exact) < 0.005 * np.linalg.norm(exact)
+
+
+@pytest.mark.parametrize("beam", [None, FAN])
+@pytest.mark.parametrize("spacing", [(4.0, 2.5), (0.3, 0.4)])
+def test_a_full_frame_projects_like_its_rectangle_whatever_its_pixels(beam, spacing):
+    grid = Grid((round(20 / spacing[1]), round(36 / spacing[0])), spacing, "", (3.0, -2.0))
+    scan, frame = blank(beam=beam), shapely.box(-15, -12, 21, 8)
+    found = n.ProjectImage.evaluate(Image(np.ones(grid.shape), grid), scan, 0.0).value.data
+    exact = projected(frame, scan)
+    assert found.sum(axis=1) == pytest.approx(exact.sum(axis=1), rel=1e-3)
+    assert np.linalg.norm(found - exact) < 0.05 * np.linalg.norm(exact)
+
+
+def test_points_moved_one_at_a_time_project_as_any_moves_do(random):
+    outline, scan = polygons(circle(15, (2, 3))), blank(beam=FAN)
+    by_points = n.ProjectOutlines.evaluate(outline, scan, 0.7, 0.0).by("polygons")
+    moves = sparse.block_diag([[way] for way in random.normal(size=outline.data.shape)], "csr")
+    moves = sparse.csr_array(moves)[[5, 0, 5, 9]]
+    sinogram = random.normal(size=(1, 6 * 96))
+    assert by_points.push(moves) @ sinogram.T == pytest.approx(moves @ by_points.pull(sinogram).T)
+
+
+@pytest.mark.parametrize("density", [0.1, 0.6])
+def test_the_curvature_of_crowded_rays_is_the_plain_product(density, random):
+    rows = sparse.random_array((200, 300), density=density, rng=random, format="csr")
+    assert gram([[rows]], [200], 2.0) == pytest.approx(2 * (rows @ rows.T).toarray())
 
 
 @pytest.mark.parametrize(
