@@ -9,7 +9,7 @@ import sys
 
 from timing import HEADING
 
-PARTS = ("gradient", "fits", "projection")
+PARTS = ("gradient", "fits", "projection", "window", "editing")
 """Modules whose `rows()` yields `timing.Row`s."""
 
 
