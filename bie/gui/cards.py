@@ -58,16 +58,10 @@ class Card(QAbstractButton):
                 )
             else:
                 self._picture.paint(painter, spot)
-            text, font = self.rect().adjusted(_HEIGHT + 2, 7, -8, -4), self.font()
-            font.setPixelSize(14)
-            font.setBold(True)
-            painter.setFont(font)
-            painter.setPen(QColor(colours.text))
+            text = self.rect().adjusted(_HEIGHT + 2, 7, -8, -4)
+            theme.set_type(painter, 14, colours.text, bold=True)
             painter.drawText(text, Qt.TextFlag.TextSingleLine, self.title)
-            font.setPixelSize(12)
-            font.setBold(False)
-            painter.setFont(font)
-            painter.setPen(QColor(colours.dim))
+            theme.set_type(painter, 12, colours.dim)
             painter.drawText(text.adjusted(0, 20, 0, 0), Qt.TextFlag.TextWordWrap, self._about)
 
 

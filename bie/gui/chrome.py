@@ -1,14 +1,12 @@
-"""How a widget gets a dock, menu entries and dialogs, without knowing the window."""
+"""How a widget gets menu entries and dialogs, without knowing the window."""
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Literal, NamedTuple
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
-    QDockWidget,
     QFileDialog,
     QLineEdit,
     QMessageBox,
@@ -17,14 +15,6 @@ from PySide6.QtWidgets import (
 )
 
 from bie.gui import icons, theme
-
-
-class Pane(NamedTuple):
-    title: str
-    widget: QWidget
-    area: Literal["left", "right", "bottom"]
-    behind: str | None = None
-    """The title of an earlier pane with which it shares a row of tabs."""
 
 
 class Command(QAction):
@@ -76,13 +66,12 @@ def finish_typing() -> None:
         focused.clearFocus()
 
 
-def reveal(widget: QWidget | None) -> None:
-    """Bring the dock that holds a widget to the front."""
-    while widget is not None and not isinstance(widget, QDockWidget):
-        widget = widget.parentWidget()
-    if widget is not None:
-        widget.show()
-        widget.raise_()
+def pop_up(popup: QWidget, corner: QPoint) -> None:
+    """Show it there, or as near as the screen allows."""
+    room = (QApplication.screenAt(corner) or popup.screen()).availableGeometry()
+    x, y = room.right() - popup.width(), room.bottom() - popup.height()
+    popup.move(min(corner.x(), x), min(corner.y(), y))
+    popup.show()
 
 
 def ask(parent: QWidget, text: str, buttons: QMessageBox.StandardButton) -> int:

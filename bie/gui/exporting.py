@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from bie.core.files import Inputs
@@ -74,12 +73,3 @@ def pack(files: Files) -> None:
         attachments.pack(graph, path)
 
     _write(files, _target(files, "Pack with Data", {"Zip archive": ".zip"}, "-packed"), write)
-
-
-def batch(files: Files) -> None:
-    from bie.gui.batch_dialog import BatchDialog  # slow to import
-
-    dialog = BatchDialog(files.session.graph, files.namesake.parent, files.window)
-    dialog.opened.connect(files.open, Qt.ConnectionType.QueuedConnection)
-    files.batches.append(dialog)
-    dialog.show()

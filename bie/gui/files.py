@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from bie import catalog, templates
@@ -13,10 +13,8 @@ from bie.core.errors import BieError
 from bie.core.fields import File
 from bie.core.files import Inputs
 from bie.core.model import Ref
-from bie.graph import attachments, layout
-from bie.graph.document import Graph
-from bie.gui import chrome, examples, icons, opening
-from bie.gui.cards import Card
+from bie.graph import attachments
+from bie.gui import chrome, opening
 from bie.gui.offer import Offer
 from bie.gui.preferences import Preferences
 from bie.gui.session import Session
@@ -73,40 +71,13 @@ class Files(QObject):
             known = f"It opens graphs (*.bie) and {templates.patterns().replace('*', '')}."
             self.complain(f"BIE cannot open {path.name}. {advice or known}")
             return
-        session, offer = self.session, Offer(self.window, path, names)
-        loader, *others = (examples.graphs()[name][templates.DATA.node].kind for name in names)
-        readers = [n for n, entry in session.graph.nodes.items() if entry.kind in (loader, *others)]
-        readers = [templates.DATA.node] if templates.DATA.node in readers else readers
-
-        def pointed(graph: Graph, node: str) -> Graph:
-            return opening.reading(graph, node, path, offer.calibration)
-
-        def add() -> None:
-            left, _, _, bottom = layout.extent(session.graph)
-            session.add(loader, (left, bottom + 40 if session.graph.nodes else 0.0), pointed)
-            session.replaced.emit()
-
-        def swap() -> None:
-            if session.edit("Set data", lambda graph: pointed(graph, readers[0])):
-                session.replaced.emit()
-                if offer.runs.isChecked():
-                    session.run()
-
-        offer.load.setToolTip(
-            f"Add a {loader.title} node to the canvas, and wire the rest yourself"
-        )
-        offer.load.clicked.connect(lambda: offer.choose(add))
-        if len(readers) == 1:
-            about = "Keep the open graph, and read this file in place of its data."
-            offer.cards.insert(
-                0, Card("This graph", about, icons.REDO, partial(offer.choose, swap))
-            )
+        offer = Offer(self.window, self.session, path, names)
         if offer.exec():
             self.preferences.remember(path)
-            if offer.other:
-                offer.other()
-            elif self._replace(lambda: session.begin(offer.graph)) and offer.runs.isChecked():
-                session.run()
+            if offer.edit:
+                offer.edit()
+            elif self._replace(lambda: self.session.begin(offer.graph)) and offer.runs.isChecked():
+                self.session.run()
         offer.deleteLater()
 
     def _replace(self, do: Callable[[], None]) -> bool:
@@ -127,6 +98,14 @@ class Files(QObject):
             self.preferences.remember(path)
 
         return self.attempt(save)
+
+    def run_batch(self) -> None:
+        from bie.gui.batch_dialog import BatchDialog  # slow to import
+
+        dialog = BatchDialog(self.session.graph, self.namesake.parent, self.window)
+        dialog.opened.connect(self.open, Qt.ConnectionType.QueuedConnection)
+        self.batches.append(dialog)
+        dialog.show()
 
     def relink(self) -> None:
         for lost in attachments.missing(self.session.graph)[:1]:
@@ -150,9 +129,9 @@ class Files(QObject):
     def may_quit(self) -> bool:
         busy = [dialog for dialog in self.batches if dialog.is_running]
         question, buttons = "A batch is running. Stop it?", Button.Yes | Button.Cancel
-        if (
-            busy and chrome.ask(self.window, question, buttons) != Button.Yes
-        ) or not self.may_discard():
+        if busy and chrome.ask(self.window, question, buttons) != Button.Yes:
+            return False
+        if not self.may_discard():
             return False
         for dialog in self.batches:
             dialog.stop()

@@ -109,7 +109,7 @@ class Menus:
             adding.append(action(_ANALYSES, kind.title, partial(self._add_analysis, name)))
             adding[-1].setToolTip(theme.as_markup(kind.headline()))
         self[_ANALYSES].setToolTipsVisible(True)
-        batch = action("Fit", "Run on &Many Files…", partial(exporting.batch, self._window.files))
+        batch = action("Fit", "Run on &Many Files…", self._window.files.run_batch)
         self._needing_a_graph.append(batch)
         self._list(*adding, batch)
 
@@ -135,7 +135,7 @@ class Menus:
         self["View/Panes"].addActions(
             [dock.toggleViewAction() for dock in workspace.docks.values()]
         )
-        self._list(workspace.alone)
+        self._list(workspace.large_canvas)
         self._list(action("View/Panes", "&Reset", workspace.reset))
         for name, colours in theme.THEMES.items():
             own = action("View/Theme", name, partial(window.set_theme, name), checkable=True)
@@ -154,7 +154,7 @@ class Menus:
         tools.setIconSize(QSize(20, 20))
         tools.toggleViewAction().setVisible(False)
         running = self.run, self.step, self.stop
-        canvas = [*self._window.workspace.commands.on_toolbar, self._window.workspace.alone]
+        canvas = [*self._window.workspace.commands.on_toolbar, self._window.workspace.large_canvas]
         self._needing_a_graph += canvas
         for group in (self.home, self.open, self.save), (self.undo, self.redo), canvas, running:
             tools.addActions(group)

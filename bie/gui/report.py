@@ -48,7 +48,7 @@ def _sight(scheduler: Scheduler, look: Look) -> Sight:
     return sight(scheduler, look.viewed, look.backdrop, look.with_gradient)
 
 
-def glimpse(last: Report, graph: Graph, scheduler: Scheduler, look: Look) -> Report:
+def preview_report(last: Report, graph: Graph, scheduler: Scheduler, look: Look) -> Report:
     return replace(last, graph=graph, sight=_sight(scheduler, look), is_preview=True)
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
-    QApplication,
     QFrame,
     QLineEdit,
     QTreeWidget,
@@ -16,7 +15,7 @@ from PySide6.QtWidgets import (
 
 from bie import catalog
 from bie.core.node import Node
-from bie.gui import theme
+from bie.gui import chrome, theme
 
 
 def caption(kind: type[Node]) -> str:
@@ -71,12 +70,7 @@ class Search(QFrame):
         self._narrow("")
 
     def pop_up(self, place: QPoint) -> None:
-        room = (QApplication.screenAt(place) or self.screen()).availableGeometry()
-        self.move(
-            min(place.x(), room.right() - self.width()),
-            min(place.y(), room.bottom() - self.height()),
-        )
-        self.show()
+        chrome.pop_up(self, place)
         self.entry.setFocus()
 
     def _narrow(self, text: str) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QPainter, QPalette
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 Role = QPalette.ColorRole
@@ -119,6 +119,14 @@ def mixed(colour: str | QColor, other: str | QColor, share: float) -> QColor:
 def as_markup(text: str) -> str:
     """Text for a tooltip or a title, which Qt would otherwise read as HTML."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>"
+
+
+def set_type(painter: QPainter, pixels: int, colour: str | QColor, bold: bool = False) -> None:
+    font = painter.font()
+    font.setPixelSize(pixels)
+    font.setBold(bold)
+    painter.setFont(font)
+    painter.setPen(QColor(colour))
 
 
 def set_tone(label: QWidget, tone: Tone) -> None:

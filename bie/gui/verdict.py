@@ -10,6 +10,8 @@ from bie.graph.scheduler import Scheduler
 from bie.graph.solving import Solution
 from bie.results import findings
 
+FOR_ERROR_BARS = "For error bars, choose Fit, Add an Analysis, Laplace."
+
 
 def progress(step: Step) -> str:
     chi2 = "" if step.reduced_chi2 is None else f", χ² per pixel {step.reduced_chi2:.4g}"
@@ -50,5 +52,5 @@ def verdict(solution: Solution, now: Graph) -> str:
         elif fit is last:
             reasons.append(f"{fit.stop_reason.partition(':')[0].removesuffix('.')}.")
     if all(name in scheduler.graph.optimizers() for name in scheduler.graph.solvers()):
-        reasons.append("For error bars, choose Fit, Add an Analysis, Laplace.")
+        reasons.append(FOR_ERROR_BARS)
     return " ".join([*answers.values(), *dict.fromkeys(reasons)])

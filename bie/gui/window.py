@@ -30,8 +30,8 @@ class Window(QMainWindow):
         self.files = Files(self, session, self.preferences)
         self.autosave = Autosave(session, folder / "drafts")
         self.workspace, self.welcome = Workspace(session), Welcome(self.files)
-        self.lost = Banner({"Locate…": self.files.relink})
-        self.found = Banner({"Recover": self._recover, "Discard": self._discard_draft})
+        self.missing_file = Banner({"Locate…": self.files.relink})
+        self.recovery = Banner({"Recover": self._recover, "Discard": self._discard_draft})
         self.problems = Banner({"Close": lambda: self.problems.tell("")})
         self.pages = QStackedWidget()
         self.pages.addWidget(self.welcome)
@@ -40,7 +40,7 @@ class Window(QMainWindow):
         column = QVBoxLayout(self.centralWidget())
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        for banner in self.problems, self.found, self.lost:
+        for banner in self.problems, self.recovery, self.missing_file:
             column.addWidget(banner)
         column.addWidget(self.pages, 1)
         self.menus = Menus(self)
@@ -88,13 +88,13 @@ class Window(QMainWindow):
         self.setWindowModified(session.unsaved)
         lost = attachments.missing(session.graph) if at_work else []
         more = f", and {len(lost) - 1} more" * (len(lost) > 1)
-        self.lost.tell(f"Cannot find {lost[0]}{more}." if lost else "")
+        self.missing_file.tell(f"Cannot find {lost[0]}{more}." if lost else "")
         self.menus.refresh(at_work)
 
     def _offer_draft(self) -> None:
         self._draft = draft = self.autosave.orphan()
         what = f"changes to {draft.home.name}" if draft and draft.home else "work"
-        self.found.tell(f"BIE closed with unsaved {what}." if draft else "")
+        self.recovery.tell(f"BIE closed with unsaved {what}." if draft else "")
 
     def _recover(self) -> None:
         files, draft = self.files, self._draft

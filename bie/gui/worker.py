@@ -16,8 +16,8 @@ from bie.core.model import Step, Values
 from bie.graph.document import Graph
 from bie.graph.scheduler import Cache, Scheduler
 from bie.graph.solving import Solution, solve, with_fitted
-from bie.gui.passing import Passing
-from bie.gui.report import Look, Report, glimpse, report
+from bie.gui.preview import PreviewScheduler
+from bie.gui.report import Look, Report, preview_report, report
 from bie.gui.run import Run
 from bie.numerics.jit import announcing_compilation
 
@@ -71,11 +71,11 @@ class Worker(QThread):
         if graph is None:
             self.show(self._graph, self._look.viewed)
         else:
-            self._request("show", partial(self._glimpse, graph, {}))
+            self._request("show", partial(self._preview, graph, {}))
 
     def recall(self, values: Values) -> None:
         """Show the graph as it was at a step of a fit."""
-        self._request("show", partial(self._glimpse, self._graph, values))
+        self._request("show", partial(self._preview, self._graph, values))
 
     def ask(
         self,
@@ -150,11 +150,11 @@ class Worker(QThread):
 
         self._send(graph, make)
 
-    def _glimpse(self, graph: Graph, values: Values) -> None:
+    def _preview(self, graph: Graph, values: Values) -> None:
         def make() -> Report:
             settled = self._scheduler(self._graph)
             shown = with_fitted(settled, values).graph if values else graph
-            return glimpse(self._last, graph, Passing(shown, settled), self._look)
+            return preview_report(self._last, graph, PreviewScheduler(shown, settled), self._look)
 
         self._send(graph, make)
 

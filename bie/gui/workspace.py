@@ -5,16 +5,18 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget
 
 from bie.gui import chrome, icons
 from bie.gui.canvas import Canvas, Commands
-from bie.gui.chrome import Pane
 from bie.gui.inspector import Inspector
 from bie.gui.palette import Palette
-from bie.gui.panes import panes
 from bie.gui.session import Session
+from bie.gui.views import Convergence, Results, Viewer
 
+_Area = Qt.DockWidgetArea
 _AREAS = {
-    "left": Qt.DockWidgetArea.LeftDockWidgetArea,
-    "right": Qt.DockWidgetArea.RightDockWidgetArea,
-    "bottom": Qt.DockWidgetArea.BottomDockWidgetArea,
+    "Nodes": _Area.LeftDockWidgetArea,
+    "Inspector": _Area.RightDockWidgetArea,
+    "View": _Area.BottomDockWidgetArea,
+    "Results": _Area.RightDockWidgetArea,
+    "Convergence": _Area.RightDockWidgetArea,
 }
 
 
@@ -27,17 +29,15 @@ class Workspace(QMainWindow):
         self.canvas.setMinimumSize(200, 100)
         self.setCentralWidget(self.canvas)
         self.setFocusProxy(self.canvas)
-        self.setCorner(Qt.Corner.BottomRightCorner, _AREAS["right"])
-        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.South)
-        own = Pane("Nodes", self.nodes, "left"), Pane("Inspector", self.inspector, "right")
-        self._panes = (*own, *panes(session))
-        self.docks = {pane.title: QDockWidget(pane.title, self) for pane in self._panes}
-        for title, widget, _, _ in self._panes:
-            self.docks[title].setObjectName(title)
-            self.docks[title].setWidget(widget)
+        self.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)
+        self.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.South)
+        panes = self.nodes, self.inspector, Viewer(session), Results(session), Convergence(session)
+        self.docks = {title: QDockWidget(title, self, objectName=title) for title in _AREAS}
+        for dock, pane in zip(self.docks.values(), panes, strict=True):
+            dock.setWidget(pane)
         self.nodes.chosen.connect(self.commands.add_in_view)
         self._was_running = False
-        self.alone = chrome.action(
+        self.large_canvas = chrome.action(
             self,
             "View",
             "&Large Canvas",
@@ -50,19 +50,18 @@ class Workspace(QMainWindow):
         self._session = session
         session.changed.connect(self._follow_run)
         toggle = self.docks["View"].toggleViewAction()
-        toggle.toggled.connect(lambda is_shown: self.alone.setChecked(not is_shown))
+        toggle.toggled.connect(lambda is_shown: self.large_canvas.setChecked(not is_shown))
         self.reset()
 
     def reset(self) -> None:
         """Put the docks where they are at first."""
         docks = self.docks
-        for title, _, area, behind in self._panes:
-            docks[title].setFloating(False)
-            self.addDockWidget(_AREAS[area], docks[title])
-            docks[title].show()
-            if behind:
-                self.tabifyDockWidget(docks[behind], docks[title])
-                docks[behind].raise_()
+        for title, dock in docks.items():
+            dock.setFloating(False)
+            self.addDockWidget(_AREAS[title], dock)
+            dock.show()
+        self.tabifyDockWidget(docks["Results"], docks["Convergence"])
+        docks["Results"].raise_()
         across, down, tall = Qt.Orientation.Horizontal, Qt.Orientation.Vertical, self.height()
         wide = max(330, self.width() // 5)
         self.resizeDocks([docks["Nodes"], docks["Inspector"]], [185, wide], across)
@@ -70,7 +69,7 @@ class Workspace(QMainWindow):
         self.resizeDocks([docks[n] for n in shares], [int(tall * s) for s in shares.values()], down)
 
     def _make_room(self) -> None:
-        self.docks["View"].setVisible(not self.alone.isChecked())
+        self.docks["View"].setVisible(not self.large_canvas.isChecked())
         self.canvas.setFocus()
 
     def _follow_run(self) -> None:
@@ -79,4 +78,4 @@ class Workspace(QMainWindow):
             self._was_running = self._session.running
             dock = self.docks["Convergence" if self._was_running else "Results"]
             if dock.toggleViewAction().isChecked():
-                chrome.reveal(dock)
+                dock.raise_()

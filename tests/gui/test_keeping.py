@@ -58,13 +58,13 @@ def test_unsaved_work_is_recovered_after_a_kill(user, start):
     user.type("sigma", 2.5)
     drafts = start.folder / "drafts"
     user.wait(lambda: [path for path in drafts.glob("*.bie") if "2.5" in path.read_text("utf-8")])
-    assert not start().window.found.isVisible()  # its window is alive
+    assert not start().window.recovery.isVisible()  # its window is alive
     (draft,) = drafts.glob("*.bie")
     for suffix in (".bie", ".path"):  # what a killed window leaves
         shutil.copy(draft.with_suffix(suffix), drafts / f"killed{suffix}")
     other = start()
-    assert "graph.bie" in other.window.found.label.text()
-    other.click(other.window.found.buttons["Recover"])
+    assert "graph.bie" in other.window.recovery.label.text()
+    other.click(other.window.recovery.buttons["Recover"])
     assert text(other.graph) == text(user.graph) and other.session.unsaved
     other.press("Ctrl+S")
     assert bie.load(user.session.path)["blur"].settings == {"sigma": 2.5}
@@ -86,10 +86,10 @@ def test_a_moved_file_is_relinked_and_the_fit_stands(user, start, disc_file, tmp
     (tmp_path / "away").mkdir()
     moved = disc_file.rename(tmp_path / "away" / "renamed.tif")
     other = start(user.session.path)
-    assert "disc.tif" in other.window.lost.label.text()
+    assert "disc.tif" in other.window.missing_file.label.text()
     other.answer(moved)
-    other.click(other.window.lost.buttons["Locate…"])
-    assert not other.window.lost.isVisible()
+    other.click(other.window.missing_file.buttons["Locate…"])
+    assert not other.window.missing_file.isVisible()
     assert other.canvas.boxes["optimizer"].state.mood == "done"
 
 

@@ -30,11 +30,7 @@ def write(
     bold: bool = False,
 ) -> None:
     """One line, elided to fit."""
-    font = painter.font()
-    font.setPixelSize(size)
-    font.setBold(bold)
-    painter.setFont(font)
-    painter.setPen(QColor(colour))
+    theme.set_type(painter, size, colour, bold)
     line = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(rect.width()))
     painter.drawText(rect, align | Align.AlignVCenter | Qt.TextFlag.TextSingleLine, line)
 
@@ -151,10 +147,7 @@ class NodeBox(AbstractNodeItem):
                 body.setLeft(spot.right())
             self._paint_symbol(painter, spot)
         elif self._picture.isNull():
-            font = painter.font()
-            font.setPixelSize(18)
-            painter.setFont(font)
-            painter.setPen(QColor(tone))
+            theme.set_type(painter, 18, tone)
             flags = Align.AlignCenter | Qt.TextFlag.TextWordWrap
             room = int(body.width() * max(1, 0.8 * (body.height() // 22)))
             gist = re.split(r"[.:]\s| before ", self.state.text)[0].removesuffix(".")

@@ -12,7 +12,7 @@ from bie import catalog
 from bie.core.errors import BieError
 from bie.graph import editing, file, layout
 from bie.graph.document import Graph, Position
-from bie.gui import chrome, icons, theme
+from bie.gui import chrome, icons
 from bie.gui.canvas.adding import Adding
 from bie.gui.canvas.gestures import Canvas
 from bie.gui.views import export
@@ -26,17 +26,20 @@ class Commands(Adding):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         local = partial(chrome.action, canvas, local=True)
-        self._menu = [
-            local("Node", "&Add Node…", lambda: self.search(self._pointer()), "Tab", "Shift+A"),
+        add = local("Node", "&Add Node…", lambda: self.search(self._pointer()), "Tab", "Shift+A")
+        clipboard = [
             local("Edit", "Cu&t", self.cut, Key.Cut),
             local("Edit", "&Copy", self.copy, Key.Copy),
             local("Edit", "&Paste", self.paste, Key.Paste),
             local("Edit", "D&uplicate", self.duplicate, "Ctrl+D"),
             local("Edit", "&Delete", self.delete, "Del", "Backspace"),
+        ]
+        others = [
             chrome.action(canvas, "Node", "&Bypass", self.bypass, "Ctrl+B"),
             local("Node", "Add &Frame", self.add_frame, "Ctrl+J"),
             local("Node", "Add &Note", self.add_note, "Ctrl+Shift+J"),
         ]
+        self._menu = [add], clipboard, others
         local(
             "Edit",
             "Select &All",
@@ -57,9 +60,9 @@ class Commands(Adding):
 
     def _show_menu(self, place: QPoint) -> None:
         menu = QMenu(self.canvas)
-        menu.addActions(self._menu)
-        for first in self._menu[1], self._menu[6]:
-            menu.insertSeparator(first)
+        for group in self._menu:
+            menu.addSeparator()
+            menu.addActions(group)
         self._menu_place = place
         menu.exec(place)
         self._menu_place = None
@@ -130,7 +133,4 @@ class Commands(Adding):
         self.canvas.show_all()
 
     def export(self) -> None:
-        canvas = self.canvas
-        if path := chrome.save_name(canvas, "Export", "PNG (*.png);;SVG (*.svg)", "graph"):
-            with self.session.telling(f"Exported {path}"), canvas.as_vectors():
-                export.save(canvas.scene(), canvas.extent, theme.colours().background, path)
+        export.of_view(self.session, self.canvas, "graph", self.canvas.extent)

@@ -68,10 +68,7 @@ class LabelBox(AbstractNodeItem):
         if is_frame:
             write(painter, area, self._label.text, 18, colours.text, bold=True)
         else:
-            font = painter.font()
-            font.setPixelSize(15)
-            painter.setFont(font)
-            painter.setPen(QColor(colours.text))
+            theme.set_type(painter, 15, colours.text)
             painter.drawText(area, Qt.TextFlag.TextWordWrap, self._label.text)
 
     def mousePressEvent(self, event: Any) -> None:

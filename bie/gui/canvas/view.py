@@ -3,13 +3,11 @@
 NodeGraphQt's own model, undo stack and files are not used: they would be a second truth.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
 from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
+from PySide6.QtWidgets import QGraphicsView
 
 from bie.graph.document import Graph, Position
 from bie.gui import theme
@@ -164,22 +162,6 @@ class Mirror(Zooming):
             painter.resetTransform()
             painter.setPen(QColor(theme.colours().dim))
             painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, _HINT)
-
-    @contextmanager
-    def as_vectors(self) -> Iterator[None]:
-        """For export: with no selection, and none of the pixmaps that make panning fast."""
-        modes = {item: item.cacheMode() for item in self.scene().items()}
-        selected = self.scene().selectedItems()
-        self.scene().clearSelection()
-        try:
-            for item in modes:
-                item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
-            yield
-        finally:
-            for item, mode in modes.items():
-                item.setCacheMode(mode)
-            for item in selected:
-                item.setSelected(True)
 
     def show_all(self) -> None:
         self.sync()

@@ -10,7 +10,7 @@ from bie.core.model import Ref
 from bie.core.node import Node
 from bie.core.scan import Sinogram
 from bie.graph.document import Graph, Wire, free_name
-from bie.graph.layout import NODE_WIDTH, height
+from bie.graph.layout import free_place
 from bie.gui.editor.figure import Figure
 from bie.gui.editor.free_form import PolygonFigure
 
@@ -29,7 +29,7 @@ def as_start(graph: Graph, sketch: Figure, old: str) -> Graph:
 
 def as_outline(graph: Graph, sketch: Figure, figure: Figure) -> Graph:
     """One more outline for a figure. Inside another, it is a hole."""
-    sketch = sketch.moved(~sketch.nothing, figure.own)
+    sketch = sketch.moved(~sketch.nothing, figure.from_picture)
     if isinstance(figure, PolygonFigure):
         return figure.joined_by(sketch).applied(graph)
     graph, name = as_node(graph, sketch, figure.name)
@@ -101,14 +101,6 @@ def _spliced(graph: Graph, source: str, kinds: Sequence[type[Node]]) -> tuple[Gr
 
 def _added(graph: Graph, kind: type[Node], beside: str | None) -> tuple[Graph, str]:
     """The new node goes in the first gap below `beside`."""
-    x, y = (beside and graph[beside].position) or (0.0, 0.0)
-    column = [
-        (entry.position[1], height(entry.kind))
-        for entry in graph.nodes.values()
-        if entry.position and abs(entry.position[0] - x) < 1.2 * NODE_WIDTH
-    ]
-    for top, size in sorted(column):
-        if top - height(kind) - 20 < y < top + size + 20:
-            y = top + size + 20
+    place = free_place(graph, kind, (beside and graph[beside].position) or (0.0, 0.0))
     name = free_name(kind, graph.nodes)
-    return graph.add(name, kind, (x, y)), name
+    return graph.add(name, kind, place), name

@@ -116,24 +116,25 @@ class Figure:
     @cached_property
     def seen(self) -> Array:
         """The points in the picture, with NaN for those that do not count."""
-        return self.shown(self.points)
+        return self.to_picture(self.points)
 
     @cached_property
     def path(self) -> Array:
         """The outlines in the picture, as one line broken by NaN."""
         polygons = self.curves.polygons
-        return as_one_line(polygons.layout.split(self.shown(polygons.data)))
+        return as_one_line(polygons.layout.split(self.to_picture(polygons.data)))
 
-    def shown(self, points: Array) -> Array:
+    def to_picture(self, points: Array) -> Array:
         is_idle = (points[:, :1] < 0) & self.is_section
         return np.where(is_idle, np.nan, placed(points, self.placement))
 
-    def own(self, seen: Array) -> Array:
-        """Points of the picture in the node's coordinates."""
+    def from_picture(self, seen: Array) -> Array:
         return np.asarray((seen - self.placement[2]) @ np.linalg.inv(self.placement[:2]))
 
     def moved_as_seen(self, chosen: Mask, motion: Motion) -> Self:
-        return self.moved(chosen, lambda points: self.own(motion(placed(points, self.placement))))
+        return self.moved(
+            chosen, lambda points: self.from_picture(motion(placed(points, self.placement)))
+        )
 
     def nearest(self, position: Array) -> Spot:
         layout, fine = self.curves.layout, self.curves.polygons

@@ -40,9 +40,8 @@ def figures(
     """The outlines that a picture of a node shows, and its masks and axis."""
     graph, image, found = scheduler.graph, picture.image, {}
     model = graph.upstream([viewed], gradient_sources) if picture.loops else []
-    regions = [
-        r for name in data if graph[name].kind is nodes.Mask for r in _region(scheduler, name)
-    ]
+    masks = (graph[name] for name in data if graph[name].kind is nodes.Mask)
+    regions = [region for mask in masks for region in mask.inputs.get("region", ())]
     for name in [*model, *graph.upstream(regions, gradient_sources)]:
         if (kind := graph[name].kind).id in FIGURES:
             with suppress(BieError):
@@ -57,10 +56,6 @@ def figures(
                 axis = AxisFigure(name, nodes.Axis, scheduler.arguments(name))
                 found[name] = replace(axis, is_guide=True)
     return found
-
-
-def _region(scheduler: Scheduler, mask: str) -> tuple[str, ...]:
-    return scheduler.graph[mask].inputs.get("region", ())
 
 
 def _placement(scheduler: Scheduler, name: str) -> np.ndarray:

@@ -79,7 +79,7 @@ class Probing(Tool):
 
     def drag(self, at: Pointer) -> None:
         if self._held:
-            self._to = self._held[0].own(at.position)
+            self._to = self._held[0].from_picture(at.position)
 
     def cancel(self) -> None:
         self._held = self._answer = None
@@ -103,5 +103,5 @@ class Probing(Tool):
         marks = [Mark(string, "thin"), Mark(string, "probe", "circle")]
         if isinstance(found := self._answer, Response):
             reach = (self._to - point) @ found.normal
-            marks.insert(0, Mark(figure.shown(found.path + reach * found.shifts), "probe"))
+            marks.insert(0, Mark(figure.to_picture(found.path + reach * found.shifts), "probe"))
         return marks

@@ -21,7 +21,7 @@ _TURN_STEP = pi / 12
 def spot_under(editor: Editor, at: Pointer, reach: float = GRAB / 2) -> tuple[Figure, Spot] | None:
     found = None
     for figure in editor.figures.values():
-        spot = figure.nearest(figure.own(at.position))
+        spot = figure.nearest(figure.from_picture(at.position))
         distance = float(at.distances(placed(spot.position, figure.placement)))
         if distance <= reach and not (figure.is_section and spot.position[0] < 0):
             found, reach = (figure, spot), distance
@@ -115,9 +115,11 @@ class Selecting(Tool):
         if figure.is_free_form and (at.shift or before[whole].all()):
             self._hold(figure, whole | before, self._sliding)
         elif not figure.locked[whole].all():
-            origin = figure.own(np.zeros(2))
+            origin = figure.from_picture(np.zeros(2))
             self._held = figure
-            self._change = lambda to: figure.bent(spot, figure.own(self._shift(to)) - origin)
+            self._change = lambda to: figure.bent(
+                spot, figure.from_picture(self._shift(to)) - origin
+            )
 
     def _take_grip(self, index: int, began: Pointer) -> None:
         figure, bounds = self.editor.active, self.editor.bounds()

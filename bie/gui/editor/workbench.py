@@ -7,8 +7,8 @@ from bie.gui.editor import adding
 from bie.gui.editor.drawing import Clicking, Stretching
 from bie.gui.editor.editor import Editor, Host
 from bie.gui.editor.figure import Figure
-from bie.gui.editor.measuring import Profiling
 from bie.gui.editor.probing import Ask, Probing
+from bie.gui.editor.profiling import Profiling
 from bie.gui.editor.selecting import Selecting
 from bie.gui.editor.tool import Tool
 from bie.gui.sight import Sight
@@ -34,7 +34,8 @@ class Workbench:
     def __init__(self, host: Host, ask: Ask) -> None:
         self.editor, self.sight = Editor(host), Sight()
         self.profiling, self.probing = Profiling(), Probing(self.editor, ask)
-        self._tools: dict[str, Tool] = {"edit": Selecting(self.editor), "pan": Tool()}
+        self._selecting = Selecting(self.editor)
+        self._tools: dict[str, Tool] = {"edit": self._selecting, "pan": Tool()}
         self._tools |= {"profile": self.profiling, "probe": self.probing}
         for name, kind in SHAPES.items():
             drawing = Clicking if "points" in kind.settings else Stretching
@@ -65,12 +66,10 @@ class Workbench:
     def show(self, graph: Graph, viewed: str | None, sight: Sight, is_settled: bool) -> None:
         """Figures can be edited only as they now are: not during a fit, nor in its history."""
         self.sight, self._viewed = sight, viewed
-        selecting = self._tools["edit"]
-        assert isinstance(selecting, Selecting)
-        if selecting.is_dragging:
+        if self._selecting.is_dragging:
             if self.editor.is_current:
                 return
-            selecting.cancel()  # the graph has changed under the mouse
+            self._selecting.cancel()  # the graph has changed under the mouse
         if graph is self.editor.host.graph or not is_settled:
             self.editor.show(graph, sight.figures if is_settled else {})
 

@@ -68,13 +68,10 @@ class Inspector(QScrollArea):
 
     def _form(self, name: str, kind: type[Node]) -> QWidget:
         page, head = QWidget(), QHBoxLayout()
-        self.state, self.name = (
-            theme.plain_label(),
-            QLineEdit(toolTip="The node's name", acceptDrops=False),
-        )
+        self.state = theme.plain_label()
+        self.name = edit = QLineEdit(toolTip="The node's name", acceptDrops=False)
         self.state.setMinimumWidth(1)  # a long path must not widen the form
         self.state.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        edit = self.name
         edit.setFixedWidth(115)
         edit.editingFinished.connect(lambda: self._rename(name, edit))
         edit.returnPressed.connect(edit.clearFocus)

@@ -45,14 +45,14 @@ class Board(Gallery):
     def worked_on(self) -> list[PictureView]:
         return [view for view in self.pictures if view.frame == self.subject]
 
-    def draw(self, panels: Sequence[Panel], arrows: Array | None, is_passing: bool) -> None:
+    def draw(self, panels: Sequence[Panel], arrows: Array | None, is_preview: bool) -> None:
         if self._held:  # nothing may move under the mouse
             new = {(type(panel), panel.title): panel for panel in panels}
             old = (
                 view.picture if isinstance(view, PictureView) else view.shown for view in self.views
             )
             panels = [new.get((type(panel), panel.title), panel) for panel in old if panel]
-        super().draw(panels, arrows, is_passing)
+        super().draw(panels, arrows, is_preview)
         self._redrawing.stop()  # every picture is about to be painted
 
     def _is_marked(self, view: PictureView) -> bool:

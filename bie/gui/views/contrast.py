@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QLineEdit, QPushButton, QWidget
 
 from bie.core.display import Line, Picture, Plot
 from bie.gui import theme
 from bie.gui.views.plot import PlotView
 from bie.gui.views.shading import COLOUR_MAPS, Contrast
+from bie.numerics.arrays import Array
 
 
 class Contrasts:
@@ -54,7 +55,7 @@ class ContrastPopup(QFrame):
         self._data, chart = data, PlotView()
         self.histogram = pg.PlotWidget(plotItem=chart, background=theme.colours().background)
         self.histogram.setFixedSize(330, 150)
-        chart.draw(_histogram(picture, contrasts.of(picture)))
+        chart.draw(_histogram(picture, data, contrasts.of(picture)))
         chart.hideAxis("left")
         chart.setMouseEnabled(y=False)
         edge = pg.mkPen(theme.colours().outline, width=2)
@@ -79,13 +80,7 @@ class ContrastPopup(QFrame):
         self.colours.activated.connect(lambda: self._choose(*self.region.getRegion()))
         self.automatic.clicked.connect(self._reset)
         self.whole.clicked.connect(self._take_all)
-
-    def show_beside(self, corner: QPoint) -> None:
         self.adjustSize()
-        room = self.parentWidget().screen().availableGeometry()  # type: ignore[union-attr]
-        x, y = room.right() - self.width(), room.bottom() - self.height()
-        self.move(min(corner.x(), x), min(corner.y(), y))
-        self.show()
 
     def _show(self) -> None:
         low, high, colours = self._contrasts.of(self._picture)
@@ -123,8 +118,7 @@ class ContrastPopup(QFrame):
         self._show()
 
 
-def _histogram(picture: Picture, contrast: Contrast) -> Plot:
-    data = np.zeros(1) if picture.image is None else picture.image.data.ravel()
+def _histogram(picture: Picture, data: Array, contrast: Contrast) -> Plot:
     low, high = min(picture.levels[0], contrast.low), max(picture.levels[1], contrast.high)
     sample, margin = data[:: 1 + 2 * (data.size // 400_000)], 0.1 * (high - low)
     counts, edges = np.histogram(sample[np.isfinite(sample)], 80, (low - margin, high + margin))

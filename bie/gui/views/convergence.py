@@ -184,4 +184,4 @@ class Convergence(QWidget):
             self.session.worker.recall(self.steps[number - 1].values)
 
     def export(self) -> None:
-        export.ask_for(self.session, self.board, "convergence")
+        export.of_view(self.session, self.board, "convergence")

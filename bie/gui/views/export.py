@@ -1,11 +1,13 @@
 """Saves what a scene shows as PNG or SVG."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QWidget
+from PySide6.QtWidgets import QGraphicsScene, QGraphicsView
 
 from bie.core.errors import BieError
 from bie.core.files import write_atomically
@@ -15,22 +17,28 @@ from bie.gui.session import Session
 _LONGEST_SIDE = 8000
 
 
-def ask_and_save(
-    parent: QWidget, scene: QGraphicsScene, rect: QRectF, background: str, name: str
-) -> Path | None:
-    if path := chrome.save_name(parent, "Export", "PNG (*.png);;SVG (*.svg)", name):
-        save(scene, rect, background, path)
-    return path
+def of_view(session: Session, view: QGraphicsView, name: str, rect: QRectF | None = None) -> None:
+    """Ask where to save part of a view's scene, or else what it shows, and say how that went."""
+    rect = rect or view.mapToScene(view.viewport().rect()).boundingRect()
+    if path := chrome.save_name(view, "Export", "PNG (*.png);;SVG (*.svg)", name):
+        with session.telling(f"Exported {path}"), _as_vectors(view.scene()):
+            save(view.scene(), rect, theme.colours().background, path)
 
 
-def ask_for(session: Session, view: QGraphicsView, name: str) -> None:
-    """Export what a pane shows, and tell the user how it went."""
-    rect = view.mapToScene(view.viewport().rect()).boundingRect()
+@contextmanager
+def _as_vectors(scene: QGraphicsScene) -> Iterator[None]:
+    """With no selection, and none of the pixmaps that make painting fast."""
+    modes, selected = {item: item.cacheMode() for item in scene.items()}, scene.selectedItems()
+    scene.clearSelection()
     try:
-        if path := ask_and_save(view, view.scene(), rect, theme.colours().background, name):
-            session.said.emit(f"Exported {path}", False)
-    except BieError as error:
-        session.said.emit(str(error), True)
+        for item in modes:
+            item.setCacheMode(item.CacheMode.NoCache)
+        yield
+    finally:
+        for item, mode in modes.items():
+            item.setCacheMode(mode)
+        for item in selected:
+            item.setSelected(True)
 
 
 def save(scene: QGraphicsScene, rect: QRectF, background: str, path: Path) -> None:

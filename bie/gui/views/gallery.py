@@ -43,8 +43,8 @@ class Gallery(pg.GraphicsView):
         """What to draw over a picture."""
         return []
 
-    def draw(self, panels: Sequence[Panel], arrows: Array | None, is_passing: bool) -> None:
-        """For a passing frame, the colour scales and places of the panels stay as they are."""
+    def draw(self, panels: Sequence[Panel], arrows: Array | None, is_preview: bool) -> None:
+        """In a preview, the colour scales and places of the panels stay as they are."""
         pictures = [panel for panel in panels if isinstance(panel, Picture)]
         plots = [panel for panel in panels if isinstance(panel, Plot)]
         self._pictures += [self._new_picture() for _ in pictures[len(self._pictures) :]]
@@ -52,7 +52,7 @@ class Gallery(pg.GraphicsView):
         views = [*self._pictures[: len(pictures)], *self._plots[: len(plots)]]
         for view, picture in zip(self._pictures, pictures, strict=False):
             frame = view.frame
-            view.draw(picture, self.contrasts.of(picture, is_passing))
+            view.draw(picture, self.contrasts.of(picture, is_preview))
             view.overlay.arrows = arrows if picture is pictures[0] else None
             if view.frame != frame or view.frame not in self._regions:
                 self._keep_region(view)
@@ -63,7 +63,7 @@ class Gallery(pg.GraphicsView):
         changed, self.views = {*views} ^ {*self.views}, views
         for view in changed:
             self.scene().addItem(view) if view in views else self.scene().removeItem(view)
-        if changed or not is_passing:
+        if changed or not is_preview:
             self._arrange()
 
     def _new_picture(self) -> PictureView:

@@ -10,10 +10,10 @@ from PySide6.QtGui import QImage, QPainter, QPicture
 from bie.core.display import Panel, Picture
 from bie.core.scan import ViewGrid
 from bie.gui import theme
-from bie.gui.editor.measuring import sampled
+from bie.gui.sampling import sampled
 from bie.gui.views.heading import small_font
 from bie.gui.views.overlay import Overlay
-from bie.gui.views.plot import PanelView
+from bie.gui.views.plot import PanelView, tick_label
 from bie.gui.views.shading import Contrast, colour_table
 
 BAR_WIDTH, AXIS_WIDTH = 50, 46
@@ -58,9 +58,8 @@ class ColourBar(pg.GraphicsWidget):
         for level in step * np.arange(np.ceil(low / step), np.floor(high / step) + 1) + 0.0:
             y = height * (high - level) / (high - low)
             painter.drawLine(pg.Point(3 + _BAR, y), pg.Point(5 + _BAR, y))
-            text = f"{level:.5g}".replace("e+0", "e").replace("e-0", "e-")
             place = QRectF(7 + _BAR, min(max(y - 7, -2), height - 12), 60, 14)
-            painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, text)
+            painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, tick_label(level))
 
 
 class PictureView(PanelView):

@@ -18,6 +18,10 @@ _ON_LIGHT = "#1f6fc0", "#e07000", "#1a7f37", "#c2358a", "#8a6100", "#0b8a8a", "#
 _LETTER_WIDTH = 7
 
 
+def tick_label(value: float) -> str:
+    return f"{value:.5g}".replace("e+0", "e").replace("e-0", "e-")
+
+
 class _Axis(pg.AxisItem):
     """It has few enough labels not to overlap."""
 
@@ -39,7 +43,7 @@ class _Axis(pg.AxisItem):
         return [(None, [np.log10(float(f"{10**step:.{digits}g}")) for step in steps])]
 
     def logTickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        return [f"{10**value:.5g}".replace("e+0", "e").replace("e-0", "e-") for value in values]
+        return [tick_label(10**value) for value in values]
 
 
 class PanelView(pg.PlotItem):

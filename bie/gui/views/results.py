@@ -9,6 +9,7 @@ from bie.core.values import Quantity, summary
 from bie.gui import theme
 from bie.gui.report import Report
 from bie.gui.session import Session
+from bie.gui.verdict import FOR_ERROR_BARS
 from bie.gui.views.table import Cell, Sheet, Table
 
 
@@ -95,4 +96,4 @@ def _verdict(report: Report, is_running: bool) -> tuple[str, theme.Tone]:
         return "± one standard deviation", "dim"
     if not report.quantities:
         return "Measures and fitted numbers appear here.", "dim"
-    return "For error bars, wire a Laplace node to the fit." * bool(report.fits), "dim"
+    return FOR_ERROR_BARS * bool(report.fits), "dim"

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from bie.core.display import Picture
 from bie.core.image import Image
-from bie.gui.passing import values_at
+from bie.gui.sampling import values_at
 from bie.numerics.arrays import Array
 
 _MISSING = (90, 40, 90)

@@ -17,8 +17,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
-from bie.gui import chrome, theme
-from bie.gui.views import drawings
+from bie.gui import chrome, icons, theme
 from bie.io.tables import as_text
 
 Cell = str | float | None
@@ -104,9 +103,7 @@ class Table(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         copy = QKeySequence.StandardKey.Copy
-        self.copying = chrome.action(
-            self, "", "Copy", self.copy, copy, icon=drawings.COPY, local=True
-        )
+        self.copying = chrome.action(self, "", "Copy", self.copy, copy, icon=icons.COPY, local=True)
 
     def sizeHint(self) -> QSize:
         return QSize(280, 150)

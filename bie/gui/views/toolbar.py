@@ -13,23 +13,22 @@ from PySide6.QtWidgets import QComboBox, QSizePolicy, QToolBar, QWidget
 from bie.gui import chrome, icons
 from bie.gui.editor.free_form import PolygonFigure
 from bie.gui.editor.workbench import PURPOSES, SHAPES
-from bie.gui.views import drawings
 
 if TYPE_CHECKING:
     from bie.gui.views.viewer import Viewer
 
 ALL = "All panels"
 _TOOLS = {
-    "edit": ("Edit Points", "S", drawings.EDIT),
-    "pan": ("Pan", "H", drawings.PAN),
-    "polygon": ("Draw a Polygon", "P", drawings.POLYGON),
-    "spline": ("Draw a Spline", "N", drawings.SPLINE),
-    "bezier": ("Draw a Bezier", "B", drawings.BEZIER),
-    "circle": ("Draw a Circle", "O", drawings.CIRCLE),
-    "ellipse": ("Draw an Ellipse", "E", drawings.ELLIPSE),
-    "rectangle": ("Draw a Rectangle", "R", drawings.RECTANGLE),
-    "profile": ("Line Profile", "I", drawings.PROFILE),
-    "probe": ("Probe the Fit", "F", drawings.PROBE),
+    "edit": ("Edit Points", "S", icons.EDIT),
+    "pan": ("Pan", "H", icons.PAN),
+    "polygon": ("Draw a Polygon", "P", icons.POLYGON),
+    "spline": ("Draw a Spline", "N", icons.SPLINE),
+    "bezier": ("Draw a Bezier", "B", icons.BEZIER),
+    "circle": ("Draw a Circle", "O", icons.CIRCLE),
+    "ellipse": ("Draw an Ellipse", "E", icons.ELLIPSE),
+    "rectangle": ("Draw a Rectangle", "R", icons.RECTANGLE),
+    "profile": ("Line Profile", "I", icons.PROFILE),
+    "probe": ("Probe the Fit", "F", icons.PROBE),
 }
 _STYLE = """
 QToolButton { border: none; border-radius: 3px; padding: 4px }
@@ -57,7 +56,7 @@ class Toolbar(QToolBar):
         self.purpose = _menu_of(list(PURPOSES), "What a drawn shape becomes", bench.set_purpose)
         self.on_points = [
             self._local(
-                "Shape", "Insert a Point", editor.insert_after_chosen, "Ins", icon=drawings.INSERT
+                "Shape", "Insert a Point", editor.insert_after_chosen, "Ins", icon=icons.INSERT
             ),
             self._local(
                 "Shape",
@@ -65,28 +64,26 @@ class Toolbar(QToolBar):
                 lambda: bench.tool.take_back(),
                 "Del",
                 "Backspace",
-                icon=drawings.DELETE,
+                icon=icons.DELETE,
             ),
-            self._local(
-                "Shape", "Corner or Smooth", editor.switch_corners, "C", icon=drawings.CORNER
-            ),
-            self._local("Shape", "Lock or Unlock", editor.switch_locks, "L", icon=drawings.LOCK),
+            self._local("Shape", "Corner or Smooth", editor.switch_corners, "C", icon=icons.CORNER),
+            self._local("Shape", "Lock or Unlock", editor.switch_locks, "L", icon=icons.LOCK),
         ]
         self._add_keys()
         action = partial(chrome.action, viewer, "View")
         self.table = action(
-            "&Table of Numbers", viewer.redraw, "Ctrl+T", icon=drawings.TABLE, checkable=True
+            "&Table of Numbers", viewer.redraw, "Ctrl+T", icon=icons.TABLE, checkable=True
         )
         self.gradient = action(
             "&Gradient of the Cost",
             viewer.show_gradient,
             "Ctrl+G",
-            icon=drawings.GRADIENT,
+            icon=icons.GRADIENT,
             checkable=True,
         )
-        contrast = action("&Contrast…", viewer.adjust_contrast, icon=drawings.CONTRAST)
+        contrast = action("&Contrast…", viewer.adjust_contrast, icon=icons.CONTRAST)
         whole = action("Whole &Image", viewer.show_all, "Ctrl+1", icon=icons.WHOLE)
-        export = chrome.action(viewer, "File/Export", "&View…", viewer.export, icon=drawings.EXPORT)
+        export = chrome.action(viewer, "File/Export", "&View…", viewer.export, icon=icons.EXPORT)
         export.setToolTip("Export the view to PNG or SVG")
         self.panel = _menu_of([ALL], "Show every panel, or one alone", lambda _: viewer.redraw())
 

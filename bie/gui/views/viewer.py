@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
 
 from bie.core.display import Plot
 from bie.graph.document import Graph
-from bie.gui import theme
-from bie.gui.editor.measuring import profiles
+from bie.gui import chrome, theme
+from bie.gui.editor.profiling import profiles
 from bie.gui.editor.workbench import Workbench
 from bie.gui.session import Session
 from bie.gui.views import export
@@ -65,11 +65,8 @@ def _line_of_text(alignment: Qt.AlignmentFlag) -> QLabel:
 class Viewer(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.bench, self.board = (
-            session,
-            Workbench(_Host(session), self._ask),
-            Board(),
-        )
+        self.session, self.board = session, Board()
+        self.bench = Workbench(_Host(session), self._ask)
         self.table, self.toolbar = Numbers(self.bench.editor), Toolbar(self)
         self.notice = theme.plain_label(tone="dim")
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -186,14 +183,13 @@ class Viewer(QWidget):
         """Of the picture whose colour bar was clicked, or else the first."""
         if view := view or next((own for own in self.board.pictures if own.picture.image), None):
             popup = ContrastPopup(self, view.picture, self.board.contrasts, self.redraw)
-            popup.show_beside(
-                self.board.mapToGlobal(self.board.mapFromScene(view.sceneBoundingRect().topRight()))
-            )
+            corner = self.board.mapFromScene(view.sceneBoundingRect().topRight())
+            chrome.pop_up(popup, self.board.mapToGlobal(corner))
 
     def export(self) -> None:
         self.board.is_exporting = True
         try:
-            export.ask_for(self.session, self.board, self.session.viewed or "view")
+            export.of_view(self.session, self.board, self.session.viewed or "view")
         finally:
             self.board.is_exporting = False
             self.board.redraw_marks()

@@ -1,22 +1,13 @@
-"""Reading values off images: at points, and along a line that the user draws."""
+"""Profiles of images, along a line that the user draws."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from bie.core.display import Line, Picture, Plot
-from bie.core.image import Image
 from bie.gui.editor.tool import GRAB, Mark, Pointer, Tool
-from bie.gui.passing import values_at
+from bie.gui.sampling import sampled
 from bie.numerics.arrays import Array
-
-
-def sampled(image: Image, points: Array) -> Array:
-    """The values of the pixels that hold some points, with NaN outside the frame."""
-    places = np.floor(image.grid.to_pixels(points))[:, ::-1]
-    is_inside = np.asarray(((places >= 0) & (places < image.grid.shape)).all(axis=1))
-    rows, columns = np.where(is_inside[:, None], places, 0).astype(np.int64).T
-    return np.where(is_inside, values_at(image, rows * image.grid.shape[1] + columns), np.nan)
 
 
 def profiles(pictures: Sequence[Picture], ends: Array | None) -> list[Plot]:
