@@ -10,18 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from bie.core.errors import BieError
-from bie.core.image import MAX_PIXELS
-from bie.io.stack import Stack, chosen, of_array
+from bie.io import matlab
+from bie.io.stack import Stack, chosen, of_array, require_whole
 
-MAX_VALUES = 10 * MAX_PIXELS
-"""In a file that can only be read whole."""
 _MATLAB_TEXT = ("char", "cell", "string")
-
-
-def _require_whole(values: int) -> None:
-    if values > MAX_VALUES:
-        raise BieError(f"Its {values:,} values are over the limit of {MAX_VALUES:,}.")
 
 
 def _npy_shape(file: Any) -> tuple[int, ...]:
@@ -43,13 +35,13 @@ def npz(path: Path, dataset: str | None) -> Iterator[Stack]:
         members = [name for name in archive.namelist() if name.endswith(".npy")]
         shapes = {name[:-4]: _npy_shape(archive.open(name)) for name in members}
         name = chosen(dataset, shapes)
-        _require_whole(prod(shapes[name]))
+        require_whole(prod(shapes[name]))
         whole = cache(lambda: np.lib.format.read_array(archive.open(f"{name}.npy")))
         yield of_array(shapes[name], lambda index: whole()[index])
 
 
 @contextmanager
-def matlab(path: Path, dataset: str | None) -> Iterator[Stack]:
+def mat(path: Path, dataset: str | None) -> Iterator[Stack]:
     import h5py
 
     if h5py.is_hdf5(path):  # version 7.3, which stores every array transposed
@@ -58,17 +50,9 @@ def matlab(path: Path, dataset: str | None) -> Iterator[Stack]:
             own = found[chosen(dataset, {k: own.shape[::-1] for k, own in found.items()})]
             yield of_array(own.shape[::-1], lambda index: own[index[::-1]].T, is_matlab=True)
     else:
-        found = dict(_fields(matlab_variables(path)))
+        found = dict(_fields(matlab.variables(path)))
         own = found[chosen(dataset, {name: own.shape for name, own in found.items()})]
         yield of_array(own.shape, own.__getitem__, is_matlab=True)
-
-
-def matlab_variables(path: Path) -> dict[str, Any]:
-    """Of a file older than version 7.3. Structs are dicts."""
-    from scipy.io import loadmat, whosmat
-
-    _require_whole(sum(prod(shape) for _, shape, _ in whosmat(path)))
-    return {k: own for k, own in loadmat(path, simplify_cells=True).items() if k[:2] != "__"}
 
 
 def _fields(struct: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

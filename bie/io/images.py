@@ -32,7 +32,7 @@ _READERS: dict[str, Callable[[Path, str | None], AbstractContextManager[Stack]]]
     **dict.fromkeys([".png", ".jpg", ".jpeg", ".bmp"], pictures.picture),
     ".npy": arrays.npy,
     ".npz": arrays.npz,
-    ".mat": arrays.matlab,
+    ".mat": arrays.mat,
     **dict.fromkeys([".h5", ".hdf5", ".hdf", ".nxs"], arrays.hdf5),
     **dict.fromkeys([".dcm", ".dicom", ".ima"], instruments.dicom),
     **dict.fromkeys([".fits", ".fit", ".fts", ".fz"], instruments.fits),

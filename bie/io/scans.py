@@ -11,8 +11,8 @@ from bie.core.errors import BieError
 from bie.core.files import reading
 from bie.core.image import require_size
 from bie.core.scan import Setup
-from bie.io import images
-from bie.io.arrays import attribute, matlab_variables
+from bie.io import images, matlab
+from bie.io.arrays import attribute
 from bie.numerics.arrays import Array
 
 
@@ -73,7 +73,7 @@ def _heltomo(path: Path, row: int | None) -> Recorded | None:
     import h5py
 
     if not h5py.is_hdf5(path):
-        return _from_struct(matlab_variables(path), row)
+        return _from_struct(matlab.variables(path), row)
     with h5py.File(path) as file:
         return _from_struct({k: _matlab(file[k]) for k in file if f"{k}/sinogram" in file}, row)
 

@@ -7,7 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bie.core.errors import BieError, unknown
+from bie.core.image import MAX_PIXELS
 
+MAX_VALUES = 10 * MAX_PIXELS
+"""In a file that can only be read whole."""
 _UNITS = {"micron": "µm", "microns": "µm", "um": "µm", "\\u00B5m": "µm", "μm": "µm"}
 
 
@@ -26,6 +29,11 @@ class Stack(NamedTuple):
         if unit in ("pixel", "pixels", "px") or not (0 < width < np.inf and 0 < height < np.inf):
             return self
         return self._replace(spacing=(float(width), float(height)), unit=_UNITS.get(unit, unit))
+
+
+def require_whole(values: int) -> None:
+    if values > MAX_VALUES:
+        raise BieError(f"Its {values:,} values are over the limit of {MAX_VALUES:,}.")
 
 
 def of_array(shape: Sequence[int], take: Callable[[Any], Any], is_matlab: bool = False) -> Stack:

@@ -22,6 +22,7 @@ from scipy.io import savemat
 import bie
 from bie import nodes as n
 from bie import templates
+from bie.io.images import read_image
 
 TRUTH = circle(13, (12, 8)) | circle(9, (0, 2))
 SCENE = np.round(60 + 120 * picture(TRUTH, 0.03)).astype("u1")
@@ -212,6 +213,31 @@ def test_a_header_that_claims_a_huge_size_is_refused_unread(tmp_path):
     for path in tmp_path.iterdir():
         with pytest.raises(bie.BieError, match="over the limit"):
             load(path)
+
+
+def test_damage_to_a_matlab_file_never_crashes(tmp_path):
+    """SciPy alone crashes the interpreter on dozens of these."""
+    notes = np.array([1j, "me"], object)
+    savemat(path := tmp_path / "a.mat", {"shot": {"notes": notes, "scene": np.eye(2)}})
+    whole, refused = path.read_bytes(), 0
+    assert np.array_equal(read_image(path).data, np.eye(2))
+    for at in range(128, len(whole), 4):  # codes, flags and counts lie in the first two bytes
+        for offset, byte in (0, 0), (0, 6), (0, 14), (1, 8), (3, 127):
+            path.write_bytes(whole[: at + offset] + bytes([byte]) + whole[at + offset + 1 :])
+            try:
+                read_image(path)
+            except bie.BieError as error:
+                refused += "a.mat" in str(error)
+    assert refused > 200
+
+
+def test_damage_to_a_matlab_file_is_found_inside_its_compression(tmp_path):
+    savemat(path := tmp_path / "a.mat", {"a": np.eye(2)})
+    whole = path.read_bytes().replace(struct.pack("=II", 9, 32), struct.pack("=II", 8, 32))
+    packed = zlib.compress(whole[128:])
+    path.write_bytes(whole[:128] + struct.pack("=II", 15, len(packed)) + packed)
+    with pytest.raises(bie.BieError, match=r"An array lacks its numbers\. Is it damaged"):
+        read_image(path)
 
 
 def test_a_missing_extra_names_its_install_line(tmp_path, monkeypatch):
