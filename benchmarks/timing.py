@@ -20,7 +20,7 @@ def shown(value, unit):
 
 @dataclass
 class Row:
-    """A figure. It may have to be `lead` times less than its peer's, or within `most` or `least`."""
+    """A figure, which may have to `lead` its peer's by a factor, or keep within a limit."""
 
     work: str
     ours: float

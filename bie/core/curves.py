@@ -49,7 +49,11 @@ class Layout:
         return mask
 
     def per_point(self, per_outline: Any) -> Array:
-        return np.repeat(per_outline, np.diff(self.offsets))
+        return np.asarray(per_outline).repeat(self._sizes)
+
+    @cached_property
+    def _sizes(self) -> Indices:
+        return np.diff(self.offsets)
 
     def split(self, per_point: Any) -> list[Any]:
         return np.split(per_point, self.offsets[1:-1])

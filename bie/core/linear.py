@@ -94,21 +94,28 @@ def diagonal(make: Callable[[], Array | float]) -> Linear:
     return Linear(apply, apply, takes_sparse=True)
 
 
-def _spread_and_project(
-    make: Callable[[], Array | float],
-) -> tuple[Callable[[Array], Array], Callable[[Array], Array]]:
-    vector = once(lambda: np.ravel(make()).astype(np.float64, copy=False))
+class _Vector:
+    """One vector, made when first needed, as a map from a number and to a number."""
 
-    def spread(batch: Array) -> Array:
+    __slots__ = ("_made", "_make")
+
+    def __init__(self, make: Callable[[], Array | float]) -> None:
+        self._make = make
+        self._made: Array | None = None
+
+    def _get(self) -> Array:
+        if self._made is None:
+            self._made = np.asarray(self._make(), np.float64).ravel()
+        return self._made
+
+    def spread(self, batch: Array) -> Array:
         # A lone 1 starts every gradient, and the vector may be a whole image.
-        return vector()[None] if batch.size == 1 and batch[0, 0] == 1 else batch * vector()
+        return self._get()[None] if batch.size == 1 and batch[0, 0] == 1 else batch * self._get()
 
-    def project(batch: Matrix) -> Array:
+    def project(self, batch: Matrix) -> Array:
         if isinstance(batch, np.ndarray) and len(batch) == 1:
-            return np.array([[pixels.dot(batch[0], vector())]])
-        return np.asarray(batch @ vector())[:, None]
-
-    return spread, project
+            return np.array([[pixels.dot(batch[0], self._get())]])
+        return np.asarray(batch @ self._get())[:, None]
 
 
 def each_image(
@@ -124,14 +131,14 @@ def each_image(
 
 def column(make: Callable[[], Array | float]) -> Linear:
     """The derivative of any value by one number."""
-    spread, project = _spread_and_project(make)
-    return Linear(spread, project)
+    vector = _Vector(make)
+    return Linear(vector.spread, vector.project)
 
 
 def row(make: Callable[[], Array | float]) -> Linear:
     """The derivative of one number by any value: its gradient."""
-    spread, project = _spread_and_project(make)
-    return Linear(project, spread, takes_sparse=True)
+    vector = _Vector(make)
+    return Linear(vector.project, vector.spread, takes_sparse=True)
 
 
 def stacked(makes: Sequence[Callable[[], Array]]) -> Linear:

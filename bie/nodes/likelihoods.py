@@ -1,6 +1,6 @@
 """Likelihoods Φ: how badly a prediction fits data. Pixels that are NaN in the data are left out."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import lgamma, log, pi, sqrt
 
 import numpy as np
@@ -68,7 +68,7 @@ def _with_noise_slopes(
 
     def each(factor: float) -> dict[str, Linear]:
         return {
-            name: column(np.array([factor * power / value]).ravel)
+            name: column(partial(float, factor * power / value))
             for name, (value, power) in settings.items()
         }
 

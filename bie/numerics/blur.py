@@ -10,10 +10,12 @@ from scipy import sparse
 from bie.numerics.arrays import Array, Indices, Matrix
 from bie.numerics.compressed import Rows
 from bie.numerics.jit import kernel
+from bie.numerics.lanes import WIDTH, is_smaller, load, store
 from bie.numerics.threads import in_bands
 
 _TAIL = 1e-5
-_BLOCK = 16
+_ROUNDING = 1e-14
+"""Neighbours that differ by less than this share count as equal."""
 
 
 class Taps(NamedTuple):
@@ -51,7 +53,13 @@ def gaussian_taps(sigma: float) -> Taps:
 
 def convolve(image: Array, down: Array, across: Array) -> Array:
     """Filter along columns with the taps `down` and along rows with `across`."""
-    return np.reshape(convolve_rows(image.reshape(1, -1), image.shape, down, across), image.shape)
+    return _convolve_into(np.empty(image.shape), image, down, across)
+
+
+def _convolve_into(out: Array, image: Array, down: Array, across: Array) -> Array:
+    band = partial(_convolve, np.ascontiguousarray(image, np.float64), down, across, out)
+    in_bands(band, len(image), image.size * (len(down) + len(across)))
+    return out
 
 
 def gaussian(image: Array, sigma: float) -> Array:
@@ -63,14 +71,12 @@ def convolve_rows(batch: Matrix, shape: tuple[int, ...], down: Array, across: Ar
     """`convolve` for each flattened image in `batch`. Sparse images stay sparse."""
     if len(down) == len(across) == 1:
         return batch * (down[0] * across[0])
-    if sparse.issparse(batch):
-        return sparse.csr_array(
-            _convolve_sparse(*Rows.of(batch).parts, shape[0], shape[1], down, across), batch.shape
-        )
+    if not isinstance(batch, np.ndarray):
+        parts = _convolve_sparse(*Rows.of(batch).parts, shape[0], shape[1], down, across)
+        return sparse.csr_array(parts, batch.shape)
     out = np.empty(batch.shape)
-    for image, blurred in zip(np.ascontiguousarray(batch), out, strict=True):
-        band = partial(_convolve, image.reshape(shape), down, across, blurred.reshape(shape))
-        in_bands(band, shape[0], image.size * (len(down) + len(across)))
+    for k in range(len(batch)):
+        _convolve_into(out[k].reshape(shape), batch[k].reshape(shape), down, across)
     return out
 
 
@@ -85,84 +91,74 @@ def mirrored(index: int, size: int) -> int:
 @kernel
 def _convolve(image: Array, down: Array, across: Array, out: Array, first: int, stop: int) -> None:
     """Rows `first` to `stop`. A model is mostly flat, and flat stretches are only copied."""
-    rows, columns = image.shape
-    top, bottom = max(first - len(down), 0), min(stop + len(down), rows)
-    changes = _count_changes(image, top, bottom)
-    blocks, aside = changes.shape[1], (len(across) + _BLOCK - 2) // _BLOCK
-    gain = (2 * down.sum() - down[0]) * (2 * across.sum() - across[0])
-    line, is_busy = np.empty(columns + 2 * len(across)), np.zeros(blocks + 1, np.bool_)
+    (rows, columns), reach = image.shape, len(down) - 1
+    runs, kept = (columns + WIDTH - 1) // WIDTH, min(2 * reach + 1, rows)
+    # Rows filtered across wait in a ring that stays in cache. They begin on cache lines, and an odd
+    # number of lines apart, lest they all compete for the same few.
+    stride = runs * WIDTH + 8
+    ring = np.zeros(kept * stride + 8)
+    places, aligned = np.empty(rows, np.int64), -np.int64(ring.ctypes.data) // 8 % 8
+    for row in range(rows):
+        places[row] = aligned + row % kept * stride
+    line, result = np.zeros((runs + 2) * WIDTH + 2 * len(across)), np.empty(runs * WIDTH)
+    last_changed, pairs = np.zeros(runs, np.int64), np.empty((len(down), 2), np.int64)
+    gain, across_gain, ahead = _gain(down), _gain(across), max(first - reach, 0)
     for row in range(first, stop):
-        above, below = max(row - len(down) + 1, 0) - top, min(row + len(down), rows) - top
-        is_busy[:] = False
-        for block in range(blocks):
-            if changes[below, block] > changes[above, block]:
-                for near in range(max(block - aside, 0), min(block + aside + 1, blocks)):
-                    is_busy[near] = True
-        begin = 0
-        for block in range(1, blocks + 1):
-            if block == blocks or is_busy[block] != is_busy[begin]:
-                left, right = begin * _BLOCK, min(block * _BLOCK, columns)
-                if is_busy[begin]:
-                    _convolve_stretch(image, down, across, out[row, left:right], row, left, line)
-                else:
-                    out[row, left:right] = gain * image[row, left]
-                begin = block
+        while ahead < min(row + reach + 1, rows):
+            _filter_across(image[ahead], across, across_gain, line, ring, places[ahead])
+            here, before = places[ahead], places[max(ahead - 1, 0)]
+            for run in range(runs):
+                if _differ(ring, here + run * WIDTH, before + run * WIDTH):
+                    last_changed[run] = ahead
+            ahead += 1
+        for k in range(len(down)):
+            pairs[k, 0] = places[mirrored(row - k, rows)]
+            pairs[k, 1] = places[mirrored(row + k, rows)]
+        for run in range(runs):
+            left, is_flat = run * WIDTH, last_changed[run] <= max(row - reach, 0)
+            total = (gain if is_flat else down[0]) * load(ring, places[row] + left)
+            for k in range(1, 0 if is_flat else len(down)):
+                total += down[k] * (load(ring, pairs[k, 0] + left) + load(ring, pairs[k, 1] + left))
+            store(result, left, total)
+        for column in range(columns):
+            out[row, column] = result[column]
 
 
 @kernel
-def _count_changes(image: Array, top: int, bottom: int) -> Indices:
-    """Down each block of columns, a running count of the rows in which the value changes."""
-    columns = image.shape[1]
-    counts = np.zeros((bottom - top + 1, (columns + _BLOCK - 1) // _BLOCK), np.int64)
-    for row in range(top, bottom):
-        for block in range(counts.shape[1]):
-            left = block * _BLOCK
-            level, changed = image[max(row - 1, 0), max(left - 1, 0)], 0
-            for column in range(max(left - 1, 0), min(left + _BLOCK, columns)):
-                if not abs(image[row, np.uint64(column)] - level) <= 1e-14 * abs(level):
-                    changed = 1
-                    break
-            counts[row - top + 1, block] = counts[row - top, block] + changed
-    return counts
+def _filter_across(row: Array, taps: Array, gain: float, line: Array, out: Array, at: int) -> None:
+    """Write whole runs to `out` from index `at`. `line` is room for the row with its margins."""
+    columns, margin = len(row), len(taps) - 1
+    for k in range(margin):
+        line[margin - 1 - k] = row[mirrored(-1 - k, columns)]
+        line[margin + columns + k] = row[mirrored(columns + k, columns)]
+    for column in range(columns):
+        line[np.uint64(margin + column)] = row[column]
+    checked, last_changed = 0, -WIDTH
+    for left in range(0, columns, WIDTH):
+        middle = left + margin
+        while checked < middle + margin + WIDTH - 1:
+            last_changed = checked if _differ(line, checked, checked + 1) else last_changed
+            checked += WIDTH
+        is_flat = last_changed < left
+        total = (gain if is_flat else taps[0]) * load(line, middle)
+        for k in range(1, 0 if is_flat else len(taps)):
+            total += taps[k] * (load(line, middle - k) + load(line, middle + k))
+        store(out, at + left, total)
 
 
 @kernel
-def _convolve_stretch(
-    image: Array, down: Array, across: Array, result: Array, row: int, left: int, padded: Array
-) -> None:
-    # Both passes on one row, so that the intermediate stays in cache. Each sweep applies two pairs
-    # of taps, which halves the stores.
-    (rows, columns), margin, count = image.shape, len(across) - 1, len(result)
-    origin = left - margin
-    low, high = max(origin, 0), min(left + count + margin, columns)
-    line, centre = padded[low - origin : high - origin], image[row, low:]
-    for c in range(len(line)):
-        line[c] = down[0] * centre[c]
-    for k in range(1, len(down), 2):
-        j = min(k + 1, len(down) - 1)
-        near, far = down[k], down[j] * (j - k)
-        a, b = image[mirrored(row - k, rows), low:], image[mirrored(row + k, rows), low:]
-        d, e = image[mirrored(row - j, rows), low:], image[mirrored(row + j, rows), low:]
-        for c in range(len(line)):
-            line[c] += near * (a[c] + b[c]) + far * (d[c] + e[c])
-    for c in range(origin, low):
-        padded[c - origin] = line[mirrored(c, columns) - low]
-    for c in range(high, left + count + margin):
-        padded[c - origin] = line[mirrored(c, columns) - low]
-    centre = padded[margin:]
-    for c in range(count):
-        result[c] = across[0] * centre[c]
-    for k in range(1, len(across), 2):
-        j = min(k + 1, margin)
-        near, far = across[k], across[j] * (j - k)
-        a, b, d, e = (
-            padded[margin - k :],
-            padded[margin + k :],
-            padded[margin - j :],
-            padded[margin + j :],
-        )
-        for c in range(count):
-            result[c] += near * (a[c] + b[c]) + far * (d[c] + e[c])
+def _differ(values: Array, one: int, other: int) -> bool:
+    """Whether the runs from two indices do."""
+    run = load(values, one)
+    return not is_smaller(run - load(values, other), _ROUNDING * run)
+
+
+@kernel
+def _gain(taps: Array) -> float:
+    total = -taps[0]
+    for tap in taps:
+        total += 2 * tap
+    return float(total)
 
 
 @kernel

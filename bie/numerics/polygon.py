@@ -166,8 +166,8 @@ def orientations(points: Array, offsets: Indices) -> Array:
 
     Loops inside an odd number of others are holes, and conventionally run clockwise.
     """
-    depths = nesting(points, offsets)[1]
-    return np.where((signed_areas(points, offsets) < 0) == (depths & 1), 1.0, -1.0)
+    ways = np.copysign(1.0, signed_areas(points, offsets))
+    return ways if len(ways) == 1 else ways * (-1.0) ** nesting(points, offsets)[1]
 
 
 def crossing_edges(points: Array, offsets: Indices) -> Mask:

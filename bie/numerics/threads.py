@@ -39,7 +39,8 @@ def _pool(process: int) -> ThreadPoolExecutor:
 
 def in_bands(run: Callable[[int, int], T], rows: int, work: int) -> list[T]:
     """Call `run(first, stop)` on bands that together cover `rows`."""
-    bands = max(1, min(_most.get(), work // _LEAST_WORK))
+    if (bands := min(_most.get(), work // _LEAST_WORK)) <= 1:
+        return [run(0, rows)]
     *others, own = pairwise(rows * k // bands for k in range(bands + 1))
     pending = [_pool(os.getpid()).submit(run, *band) for band in others]
     last = run(*own)

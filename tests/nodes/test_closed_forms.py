@@ -146,3 +146,17 @@ def test_blur_of_a_mostly_flat_image_with_oblong_pixels():
     expected = ndimage.gaussian_filter(image, (1, 6), truncate=8)
     found = blur.convolve(image, blur.gaussian_taps(1).weights, blur.gaussian_taps(6).weights)
     np.testing.assert_allclose(found, expected, atol=2e-4)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_convolution_of_any_size_agrees_with_scipy(seed):
+    """Blocks on a flat ground, with kernels that may be longer than the image."""
+    random = np.random.default_rng(seed)
+    image = np.full(random.integers(1, 90, 2), random.normal())
+    for top, left, height, width in random.integers(0, 50, (3, 4)):
+        image[top : top + height, left : left + width] = random.normal()
+    taps = [blur.gaussian_taps(own)[random.integers(2)] for own in random.uniform(0, 6, 2)]
+    expected = np.pad(image, 30, "symmetric")
+    for axis, own in enumerate(taps):
+        expected = ndimage.correlate1d(expected, np.r_[own[:0:-1], own], axis)
+    np.testing.assert_allclose(blur.convolve(image, *taps), expected[30:-30, 30:-30], atol=1e-12)
