@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numba
 import numpy as np
 import shapely
-from scipy import ndimage
+from scipy import fft, ndimage
 
 FINE = 6
 """Samples of the density in each pixel's width."""
@@ -62,6 +62,14 @@ class Radiograph:
     settings: dict
 
 
+def _cone(size):
+    return {
+        "beam.source_distance": 3 * size,
+        "beam.detector_distance": 12 * size,
+        "data.pixel_size": 4,
+    }
+
+
 def radiograph(kind, seed, size=256, flux=10_000, is_cone=False, is_graded=False, scatter=0.0):
     """Through an off-centre, tilted axis, an uneven beam, a blur of 1 px and any Gaussian halo."""
     random, half = np.random.default_rng(seed), size / 2
@@ -84,9 +92,29 @@ def radiograph(kind, seed, size=256, flux=10_000, is_cone=False, is_graded=False
     passed *= np.exp(-0.05 * ((x / half - 0.3) ** 2 + (y / half) ** 2))
     passed = ndimage.gaussian_filter(passed, 3.0).reshape(size, 3, size, 3).mean((1, 3))
     passed = (1 - scatter) * passed + scatter * ndimage.gaussian_filter(passed, size / 12)
-    cone = {
-        "beam.source_distance": 3 * size,
-        "beam.detector_distance": 12 * size,
-        "data.pixel_size": 4,
-    }
-    return Radiograph(random.poisson(flux * passed), section, density, cone if is_cone else {})
+    return Radiograph(
+        random.poisson(flux * passed), section, density, _cone(size) if is_cone else {}
+    )
+
+
+def quick_radiograph(size, seed=0):
+    """Counts behind a tilted ellipsoid in a cone beam, from its chords at the pixels' centres.
+
+    It fills 70% by 84% of the frame, and has a halo and some hot pixels.
+    """
+    random, half, tilt = np.random.default_rng(seed), size / 2, np.radians(1.0)
+    x, y = np.arange(0.5, size)[None] - 1.03 * half, half - np.arange(0.5, size)[:, None]
+    u, v = x * np.cos(tilt) + y * np.sin(tilt), y * np.cos(tilt) - x * np.sin(tilt)
+    a, b, source = 0.7 * half, 0.84 * half, 3 * size
+    # Along a ray, at depth t: off (1 + t / source)² + (t / a)² = 1.
+    off = (u / a) ** 2 + (v / b) ** 2
+    square = off / source**2 + a**-2
+    depths = 2 * np.sqrt(np.maximum((off / source) ** 2 - square * (off - 1), 0)) / square
+    passed = np.exp(-depths * np.sqrt(1 + (u**2 + v**2) / source**2) / half)
+    passed = ndimage.gaussian_filter(passed * np.exp(-0.05 * (x**2 + y**2) / half**2), 1.0)
+    modes = np.exp(-((np.pi * np.arange(size) / 12) ** 2) / 2)
+    halo = fft.idctn(fft.dctn(passed) * modes * modes[:, None])
+    counts = random.poisson(10_000 * (0.95 * passed + 0.05 * halo)).astype(np.uint16)
+    counts[tuple(random.integers(size, size=(2, 20)))] = 60_000
+    section = _ellipse(a, b) & shapely.box(0, -size, size, size)
+    return Radiograph(counts, section, lambda r, z: 1 / half + 0 * r * z, _cone(size))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import hypot
 
 import numpy as np
@@ -11,14 +11,14 @@ from bie.core.curves import Polygons
 from bie.core.errors import BieError
 from bie.core.fields import Input, Param
 from bie.core.image import Grid, Image
-from bie.core.linear import Linear, Linearized, column, columns, diagonal, matrix, once, stacked
+from bie.core.linear import Linear, Linearized, column, diagonal, matrix, stacked
 from bie.core.node import Node
 from bie.core.placement import Placement
 from bie.core.view import Axis, Beam, View
 from bie.nodes.imaging import blurred, smoothing_param
 from bie.numerics.arrays import Array
-from bie.numerics.integrals import Integrals, ParallelIntegrals
-from bie.numerics.rays import Mesh, Rays, through
+from bie.numerics.integrals import ParallelIntegrals
+from bie.numerics.rays import Mesh, Rays
 from bie.numerics.revolution import Solid
 
 Half = tuple[Rays, Array, dict[str, Linear]]
@@ -77,11 +77,10 @@ def _on_detector(view: View, half: Callable[[View], Half]) -> Linearized[Image]:
 
 @lru_cache(maxsize=2)
 def _integrals(rays: Rays, mesh: Mesh) -> Linear:
-    whole = (
-        Integrals(rays, mesh, through(rays, mesh.edge))
-        if rays.vergence
-        else ParallelIntegrals(rays, mesh)
-    )
+    if rays.vergence:
+        solid = Solid.filling(rays, mesh)
+        return Linear(solid.push_density, solid.pull_density, takes_sparse=True)
+    whole = ParallelIntegrals(rays, mesh)
     return Linear(whole.push, whole.pull, takes_sparse=True)
 
 
@@ -128,23 +127,20 @@ class SolidAbel(Projection, id="radiography.solid"):
         smoothing: float,
     ) -> Linearized[Image]:
         signs = polygons.layout.per_point(polygons.orientations)
+        mesh, values = (_mesh(field), field.data) if field else (None, np.zeros(0))
 
         def half(view: View) -> Half:
             rays = _rays(view, float(polygons.data[:, 0].max()))
-            solid = Solid(polygons.data, polygons.layout.neighbours[1], signs, rays)
-            depths, partials = solid.stretches.depths, {}
-            if field is None:
-                integrals, ends = np.abs(depths), np.ones(len(depths))
-            else:
-                along = Integrals(rays, _mesh(field), solid.stretches)
-                integrals, ends = along.each(field.data)
-                by_field = Linear(along.push, along.pull, takes_sparse=True)
-                partials["field"] = diagonal(lambda: density).then(by_field)
-            paths = solid.stretches.summed(integrals, rays.rows * rays.columns)
-            jacobian = once(lambda: solid.jacobian(integrals, ends))
-            by_ends = columns(lambda: jacobian()[1])
-            partials["polygons"] = matrix(lambda: density * jacobian()[0]).then(by_ends)
-            return rays, density * paths, {**partials, "density": column(lambda: paths)}
+            outline = polygons.data, polygons.layout.neighbours[1]
+            solid = Solid(*outline, density * signs, rays, mesh)
+            by_points = partial(solid.push_points, values), partial(solid.pull_points, values)
+            partials = {
+                "polygons": Linear(*by_points, takes_sparse=True),
+                "density": column(lambda: Solid(*outline, signs, rays, mesh).paths(values)),
+            }
+            if field:
+                partials["field"] = Linear(solid.push_density, solid.pull_density, True)
+            return rays, solid.paths(values), partials
 
         view = View(axis, beam)
         sharp = _on_detector(view, half)

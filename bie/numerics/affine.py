@@ -9,12 +9,18 @@ from math import floor, prod
 import numpy as np
 from scipy import sparse
 
-from bie.numerics.arrays import Array, Indices, Mask, Matrix
+from bie.numerics.arrays import Array, Indices, Mask, Matrix, as_batch
 from bie.numerics.blur import mirrored
 from bie.numerics.jit import kernel
 from bie.numerics.threads import in_bands
 
 Shape = tuple[int, int]
+Weights = tuple[float, float, float, float]
+Run = tuple[int, int, tuple[int, int, int, int], float, float, float, float]
+"""Its way, its length, where its four rows begin, and the fractions down and across with steps."""
+_FORWARD, _BACKWARD, _SINGLY, _BEYOND = range(4)
+_STEEP = 0.2
+"""The drift, in pixels a pixel, above which runs are too short to gain from vectors."""
 
 
 class Affine:
@@ -25,12 +31,14 @@ class Affine:
     """
 
     def __init__(self, places: Array, source: Shape, shape: Shape, reach: float = np.inf) -> None:
-        self.places, self.source, self.shape, self.reach = places, source, shape, float(reach)
-        self._work = 16 * shape[0] * shape[1]
+        halves = np.round(2 * places) / 2  # rounding must not hide that an image is upright
+        self.places = np.where(np.abs(places - halves) < 1e-11, halves, places)
+        self.source, self.shape, self.reach = source, shape, float(reach)
+        self._work = 4 * shape[0] * shape[1]
 
     def sampled(self, source: Array, by: int = -1) -> Array:
         """The image; or its slope by the place read along axis `by` of the source."""
-        out, source = np.zeros(self.shape), np.ascontiguousarray(source).reshape(self.source)
+        out, source = np.empty(self.shape), np.ascontiguousarray(source).reshape(self.source)
         band = partial(_sample, source, self.places, self.reach, by, out)
         in_bands(band, self.shape[0], self._work)
         return out
@@ -50,20 +58,21 @@ class Affine:
         return sparse.csr_array((np.ones(len(pixels)), (cells, pixels)), shape)
 
     def push(self, batch: Array) -> Array:
-        images = [self.sampled(source).ravel() for source in batch]
-        return images[0][None] if len(images) == 1 else np.array(images)
+        return as_batch([self.sampled(source) for source in batch])
 
     def pull(self, batch: Array) -> Array:
         def one(image: Array) -> Array:
             band = partial(_spread, image.reshape(self.shape), self.places, self.reach, self.source)
             first, *others = in_bands(band, self.shape[0], self._work)
-            return sum(others, first)
+            for other in others:
+                first += other
+            return first
 
-        return np.array([one(image) for image in np.ascontiguousarray(batch)])
+        return as_batch([one(image) for image in np.ascontiguousarray(batch)])
 
 
 @kernel
-def _weights(f: float, is_slope: bool) -> tuple[float, float, float, float]:
+def _weights(f: float, is_slope: bool) -> Weights:
     if is_slope:
         a, b, d = f * (2 - 1.5 * f) - 0.5, f * (4.5 * f - 5), f * (1.5 * f - 1)
     else:
@@ -72,87 +81,152 @@ def _weights(f: float, is_slope: bool) -> tuple[float, float, float, float]:
 
 
 @kernel
-def _prepare(places: Array, row: int, by: int, at: Indices, of: Array) -> None:
-    """For each pixel of a row, the first row and column that it reads, and their weights.
+def _place(places: Array, row: int, column: int) -> tuple[int, float, int, float]:
+    """The first of the four rows that a pixel reads, and its fraction; and the same for columns."""
+    down = places[0, 0] * row + places[0, 1] * column + places[0, 2] - 0.5
+    across = places[1, 0] * row + places[1, 1] * column + places[1, 2] - 0.5
+    return floor(down) - 1, down - np.floor(down), floor(across) - 1, across - np.floor(across)
 
-    Done for a whole row at once, so that it runs on vectors.
+
+@kernel
+def _run(places: Array, reach: float, shape: Shape, row: int, column: int, most: int) -> Run:
+    """The pixels from one onward that read neighbouring pixels in the same rows of the source.
+
+    A run is given in the source's own order, which in a mirror is backward.
     """
-    for axis in range(2):
-        first, step = places[axis, 0] * row + places[axis, 2] - 0.5, places[axis, 1]
-        for column in range(at.shape[1]):
-            place = first + step * column
-            k = np.floor(place)
-            at[axis, column] = int(k) - 1
-            a, b, c, d = _weights(place - k, by == axis)
-            of[4 * axis, column], of[4 * axis + 1, column] = a, b
-            of[4 * axis + 2, column], of[4 * axis + 3, column] = c, d
+    (top, f, left, g), df, dg = _place(places, row, column), places[0, 1], places[1, 1] - 1
+    (rows, columns), way, room = shape, _SINGLY, 1.0
+    if abs(df) + abs(dg) > _STEEP:
+        return _SINGLY, most, (0, 0, 0, 0), f, df, g, dg
+    if 0 <= left <= columns - 4:
+        way, room = _FORWARD, columns - 3.0 - left
+    elif -columns <= left <= -4:
+        way, room = _BACKWARD, -3.0 - left
+    elif abs(left + 2) >= reach + 1 and (left > 0 or left < -columns):
+        way, room = _BEYOND, most if left > 0 else (-max(reach, columns) - 3 - left) / (1 + dg)
+    for part, drift in (f, df), (g, dg):
+        if drift and way != _BEYOND:
+            room = min(room, ((drift > 0) - part) / drift + 1)
+    count = max(int(min(room, most)), 1)
+    if way == _BACKWARD:
+        f, df, left, g = f + (count - 1) * df, -df, -left - count - 3, 1 - g - (count - 1) * dg
+    a, b, c, d = _four(top, rows)
+    starts = a * columns + left, b * columns + left, c * columns + left, d * columns + left
+    return way, count, starts, f, df, g, dg
+
+
+@kernel
+def _four(first: int, size: int) -> tuple[int, int, int, int]:
+    if 0 <= first <= size - 4:
+        return first, first + 1, first + 2, first + 3
+    if -size <= first <= -4:
+        return -1 - first, -2 - first, -3 - first, -4 - first
+    a, b = mirrored(first, size), mirrored(first + 1, size)
+    return a, b, mirrored(first + 2, size), mirrored(first + 3, size)
 
 
 @kernel
 def _sample(
     source: Array, places: Array, reach: float, by: int, out: Array, first: int, stop: int
 ) -> None:
-    at, of = np.empty((2, out.shape[1]), np.int64), np.empty((8, out.shape[1]))
-    (rows, columns), flat = source.shape, source.ravel()
+    shape, flat, line = source.shape, source.ravel(), np.empty(out.shape[1] + 8)
     for row in range(first, stop):
-        _prepare(places, row, by, at, of)
-        for column in range(out.shape[1]):
-            top, left, total = at[0, column], at[1, column], 0.0
-            corner, way = _corner(top, left, rows, columns)
-            if way:
-                for i in range(4):
-                    line = 0.0
+        column = 0
+        while column < out.shape[1]:
+            run = _run(places, reach, shape, row, column, out.shape[1] - column)
+            way, count, starts, f, df, g, dg = run
+            if way == _BEYOND:
+                line[:count] = 0.0
+            elif way == _SINGLY:
+                for k in range(count):
+                    top, f, left, g = _place(places, row, column + k)
+                    line[k] = 0.0
+                    if abs(left + 2) < reach:
+                        down, across = _weights(f, by == 0), _weights(g, by == 1)
+                        rows, columns = _four(top, shape[0]), _four(left, shape[1])
+                        for i in range(4):
+                            line[k] += down[i] * _dot(across, flat, rows[i] * shape[1], columns)
+            elif f == df == dg == 0 and by != 0:  # upright, so one row has all the weight
+                across = _weights(g, by == 1)
+                for k in range(count):
+                    line[k] = _dot(across, flat, starts[1] + k, (0, 1, 2, 3))
+            else:
+                # Whole vectors are quicker than a remainder, where there is room to overrun.
+                for k in range(count if max(starts) + count + 10 > len(flat) else count + 7 & ~7):
+                    down, across = _weights(f + k * df, by == 0), _weights(g + k * dg, by == 1)
+                    total = 0.0
                     for j in range(4):
-                        line += of[4 + j, column] * flat[np.uint64(corner + i * columns + way * j)]
-                    total += of[i, column] * line
-            elif abs(left + 2) < reach:
-                for i in range(4):
-                    for j in range(4):
-                        cell = _reflected(top + i, left + j, rows, columns)
-                        total += of[i, column] * of[4 + j, column] * flat[cell]
-            out[row, column] = total
+                        total += across[j] * _dot(down, flat, k + j, starts)
+                    line[k] = total
+            if way == _BACKWARD:
+                for k in range(count):
+                    out[row, np.uint64(column + count - 1 - k)] = -line[k] if by == 1 else line[k]
+            else:
+                for k in range(count):
+                    out[row, np.uint64(column + k)] = line[k]
+            column += count
+
+
+@kernel
+def _dot(weights: Weights, flat: Array, first: int, steps: tuple[int, int, int, int]) -> float:
+    total = 0.0
+    for i in range(4):
+        total += weights[i] * flat[np.uint64(first + steps[i])]
+    return total
 
 
 @kernel
 def _spread(
     image: Array, places: Array, reach: float, shape: Shape, first: int, stop: int
 ) -> Array:
-    at, of = np.empty((2, image.shape[1]), np.int64), np.empty((8, image.shape[1]))
-    (rows, columns), flat = shape, np.zeros(shape[0] * shape[1])
+    """Each of the source's pixels gathers from the four in a run that read it."""
+    flat, line = np.zeros(shape[0] * shape[1] + 8), np.zeros(image.shape[1] + 16)
     for row in range(first, stop):
-        _prepare(places, row, np.int64(-1), at, of)  # type: ignore[arg-type]
-        for column in range(image.shape[1]):
-            top, left, value = at[0, column], at[1, column], image[row, column]
-            corner, way = _corner(top, left, rows, columns)
-            if way:
-                u = of[4, column], of[5, column], of[6, column], of[7, column]
-                for i in range(4):
-                    line = of[i, column] * value
-                    if line:  # three rows in four have no weight if the image is upright
+        column = 0
+        while column < image.shape[1]:
+            run = _run(places, reach, shape, row, column, image.shape[1] - column)
+            way, count, starts, f, df, g, dg = run
+            if way == _SINGLY:
+                for k in range(column, column + count):
+                    top, f, left, g = _place(places, row, k)
+                    if abs(left + 2) < reach:
+                        down, across = _weights(f, False), _weights(g, False)
+                        rows, columns = _four(top, shape[0]), _four(left, shape[1])
+                        for i in range(4):
+                            value = down[i] * image[row, k]
+                            for j in range(4):
+                                flat[np.uint64(rows[i] * shape[1] + columns[j])] += (
+                                    value * across[j]
+                                )
+            elif way != _BEYOND:
+                if way == _BACKWARD:
+                    for k in range(count):
+                        line[3 + k] = image[row, np.uint64(column + count - 1 - k)]
+                else:
+                    for k in range(count):
+                        line[3 + k] = image[row, np.uint64(column + k)]
+                for k in range(10):
+                    line[np.uint64(3 + count + k)] = 0.0
+                if f == df == dg == 0:
+                    across = _weights(g, False)
+                    for k in range(count + 3):
+                        flat[np.uint64(starts[1] + k)] += _dot(across, line, k, (3, 2, 1, 0))
+                else:
+                    for k in range(count + 10 & ~7):
+                        a = b = c = d = 0.0
                         for j in range(4):
-                            flat[np.uint64(corner + i * columns + way * j)] += u[j] * line
-            elif abs(left + 2) < reach:
-                for i in range(4):
-                    for j in range(4):
-                        cell = _reflected(top + i, left + j, rows, columns)
-                        flat[cell] += of[i, column] * of[4 + j, column] * value
-    return flat
-
-
-@kernel
-def _corner(top: int, left: int, rows: int, columns: int) -> tuple[int, int]:
-    """Where 4 × 4 pixels begin, and which way their rows run: 0 if an edge crosses them."""
-    if 0 <= top <= rows - 4:
-        if 0 <= left <= columns - 4:
-            return top * columns + left, 1
-        if -columns <= left <= -4:
-            return top * columns - left - 1, -1
-    return 0, 0
-
-
-@kernel
-def _reflected(row: int, column: int, rows: int, columns: int) -> int:
-    return mirrored(row, rows) * columns + mirrored(column, columns)
+                            down = _weights(f + (k - j) * df, False)
+                            value = (
+                                _weights(g + (k - j) * dg, False)[j] * line[np.uint64(k + 3 - j)]
+                            )
+                            a, b = a + down[0] * value, b + down[1] * value
+                            c, d = c + down[2] * value, d + down[3] * value
+                        flat[np.uint64(starts[0] + k)] += a
+                        flat[np.uint64(starts[1] + k)] += b
+                        flat[np.uint64(starts[2] + k)] += c
+                        flat[np.uint64(starts[3] + k)] += d
+            column += count
+    return flat[:-8]
 
 
 @kernel
@@ -165,7 +239,7 @@ def _nearest(places: Array, reach: float, source: Shape, shape: Shape) -> tuple[
             if abs(across) < reach:
                 found[0, n], found[1, n] = (
                     row * shape[1] + column,
-                    _reflected(down, across, *source),
+                    mirrored(down, source[0]) * source[1] + mirrored(across, source[1]),
                 )
                 n += 1
     return found[0, :n], found[1, :n]

@@ -53,27 +53,3 @@ class Mesh(NamedTuple):
     @property
     def edge(self) -> float:
         return self.left + self.dx * (self.columns - 0.5)
-
-
-class Stretches(NamedTuple):
-    """Each adds to a pixel its weight times the integral from the ray's closest point to a depth.
-
-    The sign of the depth tells the far side from the near.
-    """
-
-    pixels: Indices
-    depths: Array
-    weights: Array
-
-    def summed(self, integrals: Array, pixels: int) -> Array:
-        return np.bincount(self.pixels, self.weights * integrals, pixels).astype(float, copy=False)
-
-
-def through(rays: Rays, radius: float) -> Stretches:
-    """All that lies within a radius of the axis."""
-    passing, cosines = rays.centres()
-    depths = np.tile(np.sqrt(np.maximum(radius**2 - passing**2, 0)), rays.rows)
-    heights = rays.top - rays.dy * (np.arange(rays.rows) + 0.5)
-    slants = np.hypot(1, rays.vergence * np.outer(heights, cosines)).ravel()
-    pixels = np.arange(len(depths))
-    return Stretches(np.tile(pixels, 2), np.r_[depths, -depths], np.tile(slants, 2))

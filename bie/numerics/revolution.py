@@ -2,145 +2,188 @@
 
 The rays of one column of pixels cut the solid in a closed curve of depth against row. A pixel's
 path is the area of that curve within its row, which is a sum over the pieces of the outline.
+
+A density is linear in the square of the radius between its samples, and in the height between their
+rows, so it integrates in closed form. Nothing is kept for each pixel: a derivative walks again.
 """
 
-from math import ceil, floor, log2, sqrt
+from collections.abc import Callable
+from functools import cached_property, lru_cache, partial
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
-from bie.numerics.arrays import Array, Indices, Matrix
-from bie.numerics.compressed import Rows
-from bie.numerics.jit import kernel
-from bie.numerics.rays import Rays, Stretches
+from bie.numerics import bezier
+from bie.numerics import revolution_kernels as kernels
+from bie.numerics.arrays import Array, Indices, Mask, Matrix, as_batch
+from bie.numerics.rays import Mesh, Rays
+from bie.numerics.revolution_kernels import WIDTH, Knots, Pieces
+from bie.numerics.threads import in_bands
+
+_NOTHING = np.zeros((0, 0))
+_NO_KNOTS = Knots(
+    Mesh(0, 0, 1.0, 1.0, 0.0, 0.0), np.zeros(0), np.zeros(0, np.int64), np.zeros((0, 0, 0))
+)
+
+
+def _aligned(count: int, dtype: np.dtype[Any]) -> Any:
+    """An empty array that begins on a cache line, so that no vector straddles two."""
+    room = np.empty(count * dtype.itemsize + 64, np.uint8)
+    return np.frombuffer(room, dtype, count, -room.ctypes.data % 64)
+
+
+@lru_cache(maxsize=8)
+def _columns(rays: Rays) -> Any:
+    columns = _aligned(-(-rays.columns // WIDTH), kernels.COLUMNS)
+    places = np.arange(len(columns) * WIDTH, dtype=float).reshape(-1, WIDTH)
+    for name, part in ("inner", 0.0), ("square", 0.5), ("outer", 1.0):
+        columns[name] = rays.passing(places + part)[0] ** 2
+    columns["cosine"] = rays.passing(places + 0.5)[1]
+    return columns
+
+
+def _knots(mesh: Mesh, columns: Any) -> Knots:
+    squares, samples = mesh.knots()
+    depths = np.sqrt(np.maximum(squares[:, None] - columns["square"][:, None], 0))
+    return Knots(mesh, squares, samples, depths)
 
 
 class Solid:
     """The part of some loops of (radius, height) that lies right of the axis, revolved.
 
     `signs` is +1 for each edge of a loop that runs counter-clockwise around matter, else -1.
+    With a mesh it takes a density, and without one its density is 1.
     """
 
-    def __init__(self, points: Array, after: Indices, signs: Array, rays: Rays) -> None:
-        borders = rays.passing(np.arange(rays.columns + 1.0))[0] ** 2
-        self._shape = rays.rows * rays.columns
-        self._after, self._outline = after, (points, after, signs, rays, borders, rays.centres()[1])
-        self._starts, none = np.zeros(len(points) + 1, np.int64), np.zeros(0)
-        room = 4 * self._shape
-        while True:
-            found = Stretches(np.empty(room, np.int64), np.empty(room), np.empty(room))
-            count = _cut(*self._outline, self._starts, found, none, none, none)
-            if count <= room:
-                break
-            room = count
-        self.stretches = Stretches(
-            found.pixels[:count], found.depths[:count], found.weights[:count]
-        )
-
-    def jacobian(self, integrals: Array, densities: Array) -> tuple[Matrix, Rows]:
-        """The derivative by the points, given each stretch's integral and its density at the end.
-
-        It is a product: a map from points to the ends of edges, and rows for those.
-        """
-        slopes = np.empty(4 * len(integrals))
-        _cut(*self._outline, self._starts, self.stretches, integrals, densities, slopes)
-        pixels = [np.tile(own, 4) for own in np.split(self.stretches.pixels, self._starts[1:-1])]
-        starts = np.r_[0, np.cumsum(np.diff(self._starts).repeat(4))]
-        ends = np.column_stack([np.arange(len(self._after)), self._after])
-        coordinates = (2 * ends[:, :, None] + (0, 1)).ravel()
-        picks = sparse.eye_array(ends.size, format="csr")[coordinates]
-        return picks, Rows(slopes, np.concatenate(pixels), starts, self._shape)
-
-
-@kernel
-def _half_chords(radius: float, borders: Array, out: Array) -> int:
-    """Each column's mean half chord of a circle, and its slope; and how many columns have one."""
-    square = max(radius, 0.0) ** 2
-    count, left = min(int(np.searchsorted(borders, square)), len(borders) - 1), sqrt(square)
-    for j in range(count):
-        right = sqrt(max(square - borders[j + 1], 0.0))
-        per_width = 2 / (borders[j + 1] - borders[j])
-        out[j, 0] = (left**3 - right**3) * per_width / 3
-        out[j, 1] = radius * (left - right) * per_width
-        left = right
-    out[count:] = 0.0
-    return count
-
-
-@kernel
-def _row(rays: Rays, height: float, depth: float, cosine: float) -> tuple[float, float, float]:
-    """The fractional row that sees a point, and its slopes by the height and by the depth."""
-    nearness = 1 / (cosine + rays.vergence * depth)
-    by_height = -nearness / (cosine * rays.dy)
-    drop = height * by_height
-    return rays.top / rays.dy + drop, by_height, -drop * rays.vergence * nearness
-
-
-@kernel
-def _cut(
-    points: Array,
-    after: Indices,
-    signs: Array,
-    rays: Rays,
-    borders: Array,
-    cosines: Array,
-    starts: Indices,
-    out: Stretches,
-    integrals: Array,
-    densities: Array,
-    slopes: Array,
-) -> int:
-    """Count the stretches and store those that fit; or, on a second pass, fill in `slopes`."""
-    sides = 2 if rays.vergence else 1
-    chords_a, chords_b = np.empty((rays.columns, 2)), np.empty((rays.columns, 2))
-    n = 0
-    for edge in range(len(points)):
-        radius, height = points[edge]
-        run, rise = points[after[edge], 0] - radius, points[after[edge], 1] - height
+    def __init__(
+        self, points: Array, after: Indices, signs: Array, rays: Rays, mesh: Mesh | None = None
+    ) -> None:
+        self._rays, self._columns, self._points = rays, _columns(rays), len(points)
+        self._knots = _knots(mesh, self._columns) if mesh else _NO_KNOTS
+        self._samples = mesh.rows * mesh.columns if mesh else 0
+        edges = np.flatnonzero(np.maximum(points[:, 0], points[after, 0]) > 0)
+        spans = np.abs(points[after[edges]] - points[edges]) / (rays.dx, 32 * rays.dy)
         # A power of two, so that the pieces rarely change as the outline moves.
-        wanted = max(abs(run) / rays.dx, abs(rise) / (32 * rays.dy), 1.0)
-        pieces = 1 << min(ceil(log2(wanted)), 14)
-        seen_b = _half_chords(radius, borders, chords_b)
-        for piece in range(pieces):
-            a, b = piece / pieces, (piece + 1) / pieces
-            chords_a, chords_b, seen_a = chords_b, chords_a, seen_b
-            seen_b = _half_chords(radius + b * run, borders, chords_b)
-            for ray in range(sides * max(seen_a, seen_b)):
-                column, side = ray >> (sides - 1), 1 - 2 * (ray & (sides - 1))
-                t_a, t_b, cosine = chords_a[column, 0], chords_b[column, 0], cosines[column]
-                y_a, a_by_height, a_by_depth = _row(rays, height + a * rise, side * t_a, cosine)
-                y_b, b_by_height, b_by_depth = _row(rays, height + b * rise, side * t_b, cosine)
-                row_a, row_b, is_down = floor(y_a), floor(y_b), y_b > y_a
-                for row in range(max(min(row_a, row_b), 0), min(max(row_a, row_b) + 1, rays.rows)):
-                    cut_a, cut_b = row != row_a, row != row_b
-                    y_0 = row + 1 - is_down if cut_a else y_a
-                    y_1 = row + is_down if cut_b else y_b
-                    s_0 = (y_0 - y_a) / (y_b - y_a) if cut_a else 0.0
-                    s_1 = (y_1 - y_a) / (y_b - y_a) if cut_b else 1.0
-                    middle, factor = (s_0 + s_1) / 2, -2.0 * signs[edge]
-                    if rays.vergence:
-                        slope = (rays.top - rays.dy * (row + 0.5)) * rays.vergence * cosine
-                        factor *= sqrt(1 + slope * slope) / 2
-                    if len(slopes):
-                        deeper, longer = factor * densities[n], factor * integrals[n]
-                        slide = -deeper * (s_1 - s_0) * (t_b - t_a) / 2
-                        by_a = slide * (cut_a * (1 - s_0) + cut_b * (1 - s_1)) - longer * (
-                            1 - cut_a
-                        )
-                        by_b = slide * (cut_a * s_0 + cut_b * s_1) + longer * (1 - cut_b)
-                        r_a = deeper * (y_1 - y_0) * (1 - middle) + by_a * side * a_by_depth
-                        r_b = deeper * (y_1 - y_0) * middle + by_b * side * b_by_depth
-                        r_a, r_b = r_a * chords_a[column, 1], r_b * chords_b[column, 1]
-                        z_a, z_b = by_a * a_by_height, by_b * b_by_height
-                        k, stride = n + 3 * starts[edge], starts[edge + 1] - starts[edge]
-                        slopes[k] = (1 - a) * r_a + (1 - b) * r_b
-                        slopes[k + stride] = (1 - a) * z_a + (1 - b) * z_b
-                        slopes[k + 2 * stride] = a * r_a + b * r_b
-                        slopes[k + 3 * stride] = a * z_a + b * z_b
-                    elif n < len(out.pixels):
-                        out.pixels[n] = row * rays.columns + column
-                        out.depths[n] = side * (t_a + middle * (t_b - t_a))
-                        out.weights[n] = factor * (y_1 - y_0)
-                    n += 1
-        starts[edge + 1] = n
-    return n
+        counts = 1 << np.ceil(np.log2(np.clip(spans.max(axis=1), 1, 1 << 14))).astype(np.int64)
+        # An edge needs a last joint of its own, unless the next edge begins there.
+        sizes = counts + (after[edges] != np.r_[edges[1:], -1])
+        steps = np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+        edges, self._shares = edges.repeat(sizes), (steps / counts.repeat(sizes))[:, None]
+        self._ends = np.column_stack([edges, after[edges]])
+        joints = points[edges] + self._shares * (points[after[edges]] - points[edges])
+        firsts = np.flatnonzero(self._shares < 1)
+        self._pieces = Pieces(joints, firsts, signs[edges[firsts]])
+
+    @classmethod
+    def filling(cls, rays: Rays, mesh: Mesh) -> Self:
+        """A cylinder as wide as the mesh, whose ends no ray meets."""
+        height = 2 * (abs(rays.top) + rays.rows * rays.dy)
+        side = np.array([(mesh.edge, -height), (mesh.edge, height)])
+        solid = cls(side, np.array([1, 0]), np.ones(2), rays, mesh)
+        solid._pieces = Pieces(side, np.zeros(1, np.int64), np.ones(1))
+        return solid
+
+    @cached_property
+    def _to_joints(self) -> Matrix:
+        weights = np.hstack([1 - self._shares, self._shares])
+        return bezier.rows_matrix(weights, self._ends, self._points)
+
+    def _sweep(
+        self,
+        task: int,
+        density: Array,
+        image: Array = _NOTHING,
+        moves: Array = _NOTHING,
+        entries: Array = _NOTHING,
+        pieces: Pieces | None = None,
+        bundles: Indices | None = None,
+    ) -> tuple[int, int, int]:
+        geometry = self._rays, self._columns, pieces or self._pieces, self._knots
+        bundles = np.arange(len(self._columns)) if bundles is None else bundles
+        scratch = _aligned(2, kernels.JOINT), _aligned(1, kernels.STRETCH)[0]
+        return kernels.sweep(task, *geometry, density, image, moves, entries, bundles, *scratch)
+
+    def _shared(self, run: Callable[[Indices], Any], pieces: Pieces | None = None) -> list[Any]:
+        """Call `run(bundles)` on each core."""
+        count, own = len(self._columns), pieces or self._pieces
+        rows = np.abs(np.diff(own.joints[:, 1])[own.firsts]).sum() / self._rays.dy + len(own.firsts)
+        work = int(rows) * self._rays.columns * (4 + len(self._knots.squares))
+        # Columns near the axis take longest, so each core gets some from all over.
+        order = np.argsort(np.arange(count) * 0.382 % 1)
+        return in_bands(lambda first, stop: run(order[first:stop]), count, work)
+
+    def _image(self) -> Array:
+        return np.zeros((self._rays.rows, self._rays.columns))
+
+    def paths(self, density: Array) -> Array:
+        image = self._image()
+        self._shared(lambda own: self._sweep(kernels.PROJECT, _flat(density), image, bundles=own))
+        return image
+
+    def push_density(self, batch: Matrix) -> Matrix:
+        if sparse.issparse(batch):
+            return batch @ self.projections(
+                np.bincount(batch.tocsr().indices, None, self._samples) > 0
+            )
+        return as_batch([self.paths(density) for density in batch])
+
+    def pull_density(self, batch: Array) -> Array:
+        def one(image: Array, bundles: Indices) -> Array:
+            self._sweep(kernels.SPREAD, density := np.zeros(self._samples), image, bundles=bundles)
+            return density
+
+        return np.array([sum(self._shared(partial(one, own))) for own in self._images(batch)])
+
+    def projections(self, wanted: Mask) -> Matrix:
+        """A row for each sample of the density, holding the projection of those `wanted`."""
+        entries = np.empty((self._sweep(kernels.LIST, wanted.astype(float))[2], 3))
+        self._sweep(kernels.LIST, wanted.astype(float), entries=entries)
+        values, *where = entries.T
+        shape = self._samples, self._rays.rows * self._rays.columns
+        return sparse.csr_array((values, [own.astype(np.int32) for own in where]), shape)
+
+    def push_points(self, density: Array, batch: Matrix) -> Matrix:
+        if not sparse.issparse(batch):
+            images = [self._image() for _ in batch]
+            for direction, image in zip(batch, images, strict=True):
+                self._push(density, direction, image)
+            return as_batch(images)
+        image, values, pixels = self._image(), [], []
+        for direction in batch.toarray():
+            top, bottom = self._push(density, direction, image)
+            band = image[top:bottom].ravel()
+            changed = np.flatnonzero(band != 0)
+            values.append(band[changed])
+            pixels.append((changed + top * self._rays.columns).astype(np.int32))
+            band[:] = 0
+        starts = np.cumsum([0, *map(len, values)], dtype=np.int32)
+        parts = np.concatenate(values), np.concatenate(pixels), starts
+        return sparse.csr_array(parts, (len(values), image.size))
+
+    def _push(self, density: Array, direction: Array, image: Array) -> tuple[int, int]:
+        """Add the change to an image, and return the span of rows that hold it."""
+        moves = self._to_joints @ direction.reshape(-1, 2)
+        joints, firsts, signs = self._pieces
+        is_moved = moves[firsts].any(axis=1) | moves[firsts + 1].any(axis=1)
+        pieces = Pieces(joints, firsts[is_moved], signs[is_moved])
+        run = partial(self._sweep, kernels.PUSH, _flat(density), image, moves, _NOTHING, pieces)
+        tops, bottoms, _ = zip(*self._shared(run, pieces), strict=True)
+        return min(tops), max(bottoms)
+
+    def pull_points(self, density: Array, batch: Array) -> Array:
+        def one(image: Array, bundles: Indices) -> Array:
+            moves = np.zeros(self._pieces.joints.shape)
+            self._sweep(kernels.PULL, _flat(density), image, moves, bundles=bundles)
+            return moves
+
+        pulled = (sum(self._shared(partial(one, own))) for own in self._images(batch))
+        return as_batch([self._to_joints.T @ moves for moves in pulled])
+
+    def _images(self, batch: Array) -> Array:
+        return np.require(batch, float, ["C", "W"]).reshape(-1, self._rays.rows, self._rays.columns)
+
+
+def _flat(density: Array) -> Array:
+    """Writable, or numba would compile the kernel a second time."""
+    return np.require(density, float, ["C", "W"]).ravel()
