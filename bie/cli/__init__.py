@@ -1,6 +1,8 @@
 """The `bie` command: its arguments, messages and exit status."""
 
 import argparse
+import atexit
+import gc
 import re
 import sys
 import warnings
@@ -16,7 +18,9 @@ _NEGATIVE_VALUES = re.compile(r"-[\d.]+[,:e][\d.,:e+-]+")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    argv = list(sys.argv[1:] if argv is None else argv)
+    if argv is None:
+        argv = sys.argv[1:]
+        _spare_collections()
     # argparse would take -5:5:1 for an option, but not with a space in it.
     words = [" " * bool(_NEGATIVE_VALUES.fullmatch(w)) + w for w in argv if w != "--debug"]
     if not words or (words[0] not in _COMMANDS and not words[0].startswith("-")):
@@ -38,6 +42,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"bie: {error if isinstance(error, BieError) else unexpected}", file=sys.stderr)
         return 2 if isinstance(error, BieError) else 1
     return status
+
+
+def _spare_collections() -> None:
+    """Full collections visit every library's objects, which takes a quarter of a short run."""
+    gc.set_threshold(*gc.get_threshold()[:2], 100)
+    atexit.register(gc.freeze)
 
 
 def _parser() -> argparse.ArgumentParser:
