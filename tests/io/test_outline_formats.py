@@ -148,6 +148,24 @@ RING = "[[10,10],[30,10],[30,20],[10,20],[10,10]]"
             f'"geometry":{{"type":"MultiPolygon","coordinates":[[{RING}]]}}}}]',
             BOX,
         ),
+        *(
+            (
+                "old.json",
+                f'[{{{mark},"geometry":{{"type":"Polygon","coordinates":[{RING}]}}}}]',
+                BOX,
+            )
+            for mark in ('"id":"PathAnnotationObject"', '"properties":{"object_type":"cell"}')
+        ),
+        (
+            "definitions.svg",
+            SVG.format(
+                "",
+                '<marker><circle r="3"/></marker><g><mask><circle r="5"/></mask></g>'
+                '<symbol id="s"><rect width="20" height="10"/></symbol>'
+                '<use href="#s" x="10" y="10"/>',
+            ),
+            BOX,
+        ),
         ("a.csv", "row,column\n9.5,9.5\n9.5,29.5\n19.5,29.5\n19.5,9.5\n", BOX),
     ],
 )
@@ -181,6 +199,20 @@ def test_lines_and_arcs_of_a_cad_drawing_are_joined_and_their_unit_converted(tmp
     document.saveas(tmp_path / "a.dxf")
     slot = shapely.LineString([(0, 0), (20, 0)]).buffer(10, 64) - circle(2.5, (20, 0))
     assert boundary_error(read_outlines(tmp_path / "a.dxf", "mm").loops(), slot) < 5e-3
+
+
+def test_only_what_a_cad_drawing_shows_is_read(tmp_path):
+    document = ezdxf.new(units=ezdxf.units.FT)
+    document.layers.add("Old").off()
+    document.blocks.new("hole").add_circle((0, 0), 0.25)
+    space = document.modelspace()
+    space.add_blockref("hole", (1, 0)).grid((1, 2), (0, 1))
+    space.add_blockref("hole", (5, 0), {"layer": "Old"})
+    space.add_circle((7, 0), 1, {"layer": "OLD"})
+    space.add_circle((9, 0), 1, {"invisible": 1})
+    document.saveas(tmp_path / "a.dxf")
+    holes = circle(3, (12, 0)) | circle(3, (24, 0))
+    assert boundary_error(read_outlines(tmp_path / "a.dxf", "in").loops(), holes) < 5e-3
 
 
 @pytest.mark.parametrize(

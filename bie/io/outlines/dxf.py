@@ -2,7 +2,7 @@
 
 import io
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,18 @@ from bie.io.outlines.strokes import Stroke, Strokes
 
 _UNITS = {
     "in": (1, 25.4),
+    "ft": (2, 304.8),
     "mm": (4, 1.0),
     "cm": (5, 10.0),
     "m": (6, 1e3),
+    "km": (7, 1e6),
+    "mil": (9, 0.0254),
+    "yd": (10, 914.4),
+    "Å": (11, 1e-7),
     "nm": (12, 1e-6),
     "µm": (13, 1e-3),
     "um": (13, 1e-3),
+    "dm": (14, 100.0),
 }
 """The code of each in DXF, and its millimetres."""
 _DRAWN = ("LINE", "ARC", "CIRCLE", "ELLIPSE", "SPLINE", "LWPOLYLINE", "POLYLINE")
@@ -28,21 +34,27 @@ logging.getLogger("ezdxf").addHandler(logging.NullHandler())
 
 def read(path: Path, unit: str, grid: Grid | None) -> Strokes:
     import ezdxf
-    from ezdxf.disassemble import recursive_decompose
 
     document = ezdxf.readfile(path)
-    hidden = {own.dxf.name for own in document.layers if own.is_off() or own.is_frozen()}
-    placed = document.modelspace().query(" ".join([*_DRAWN, "INSERT"]))
-    entities = [
-        own
-        for own in recursive_decompose(placed)
-        if own.dxftype() in _DRAWN and own.dxf.layer not in hidden
-    ]
-    strokes = [stroke for own in entities for stroke in _strokes(own)]
+    hidden = {own.dxf.name.lower() for own in document.layers if own.is_off() or own.is_frozen()}
+    strokes = [stroke for own in _shown(document.modelspace(), hidden) for stroke in _strokes(own)]
     theirs = dict(_UNITS.values()).get(document.units)
     scale = theirs / _UNITS[unit][1] if theirs and unit in _UNITS else 1
     joined = [*(s for s in strokes if s.closed), *_chained([s for s in strokes if not s.closed])]
     return Strokes([stroke._replace(points=scale * stroke.points) for stroke in joined])
+
+
+def _shown(entities: Iterable[Any], hidden: set[str], inherited: str = "0") -> Iterator[Any]:
+    """With blocks opened. What a block has on layer 0 is on the layer that it is placed on."""
+    for own in entities:
+        if own.dxftype() not in (*_DRAWN, "INSERT") or own.dxf.invisible:
+            continue
+        layer = inherited if own.dxf.layer == "0" else own.dxf.layer.lower()
+        if own.dxftype() == "INSERT":
+            for copy in own.multi_insert():
+                yield from _shown(copy.virtual_entities(), hidden, layer)
+        elif layer not in hidden:
+            yield own
 
 
 def _strokes(entity: Any) -> Iterator[Stroke]:

@@ -1,6 +1,7 @@
 """GeoJSON, in the outlines' own x and y. QuPath's is in pixels."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -30,8 +31,13 @@ def read(path: Path, unit: str, grid: Grid | None) -> Strokes:
                     raise BieError(f"A {own['type']} has {run!r:.40} in place of its points.")
                 is_closed = "Polygon" in own["type"] or run[0] == run[-1]
                 strokes.append(Stroke(points[:, :2], closed=is_closed))
-    is_qupath = any("objectType" in (own.get("properties") or ()) for own in objects)
-    return Strokes(strokes, is_qupath)
+    return Strokes(strokes, any(map(_is_from_qupath, objects)))
+
+
+def _is_from_qupath(item: dict[str, Any]) -> bool:
+    """Its versions have marked their objects in three ways."""
+    is_typed = not {"objectType", "object_type"}.isdisjoint(item.get("properties") or ())
+    return is_typed or bool(re.fullmatch(r"Path\w+Object", str(item.get("id"))))
 
 
 def _objects(item: Any) -> Iterator[dict[str, Any]]:

@@ -1,8 +1,11 @@
 """SVG, whose page is the image's frame. With no image, its own coordinates are x and −y."""
 
+import io
 from collections.abc import Iterator
+from copy import copy
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 
@@ -12,13 +15,13 @@ from bie.io.outlines.drawing import Drawing, Outline
 from bie.io.outlines.strokes import Stroke, Strokes
 
 _ARC_STEP = np.pi / 6
+_DEFINITIONS = ("marker", "mask", "symbol")
 
 
 def read(path: Path, unit: str, grid: Grid | None) -> Strokes:
     import svgelements as svg
 
-    with path.open("rb") as file:
-        page = svg.SVG.parse(file, reify=False, on_error="raise")
+    page = svg.SVG.parse(_with_definitions_hidden(path), reify=False, on_error="raise")
     if not isinstance(page, svg.SVG):
         raise BieError("It is not an SVG drawing.")
     elements = [e for e in page.elements() if e.values.get("visibility") != "hidden"]
@@ -36,6 +39,17 @@ def read(path: Path, unit: str, grid: Grid | None) -> Strokes:
     shapes = [own for own in elements if isinstance(own, svg.Shape) and not _is_paper(own, page)]
     strokes = [stroke for shape in shapes for stroke in _strokes(shape, back)]
     return Strokes(strokes, grid is not None)
+
+
+def _with_definitions_hidden(path: Path) -> io.BytesIO:
+    """svgelements would draw these where they are defined, unless that is inside <defs>."""
+    root = ElementTree.parse(path).getroot()
+    for own in [own for name in _DEFINITIONS for own in root.iterfind(f".//{{*}}{name}")]:
+        inner = copy(own)
+        own.clear()
+        own.tag = "defs"
+        own.append(inner)
+    return io.BytesIO(ElementTree.tostring(root))
 
 
 def _onto(grid: Grid, x: float, y: float, width: float, height: float) -> Any:
