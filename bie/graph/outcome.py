@@ -7,7 +7,7 @@ and named tuples that a `Fit` can hold, so a file cannot make anything be import
 import dataclasses
 import math
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, get_args, get_type_hints
 
@@ -36,7 +36,7 @@ class Outcome:
             return self._source
         try:
             content = zlib.decompressobj().decompress(self._source, _MAX_BYTES)
-            fit = _built(msgspec.msgpack.decode(content), _records())
+            fit = _built(msgspec.msgpack.decode(content), records([Fit, Value, Exhibit, Ref]))
         except (ValueError, TypeError, LookupError, RecursionError, zlib.error, BieError):
             return None
         return fit if isinstance(fit, Fit) and _is_whole(fit) else None
@@ -71,7 +71,7 @@ def _thinned(fit: Fit) -> Fit:
     return dataclasses.replace(fit, history=fit.history[::-stride][::-1])
 
 
-def _field_names(kind: type) -> tuple[str, ...]:
+def field_names(kind: type) -> tuple[str, ...]:
     if dataclasses.is_dataclass(kind):
         fields = dataclasses.fields(kind)
         return tuple(own.name for own in fields if own.init and own.metadata.get("stored", True))
@@ -79,7 +79,7 @@ def _field_names(kind: type) -> tuple[str, ...]:
 
 
 def _fields(record: Any) -> dict[str, Any]:
-    return {name: getattr(record, name) for name in _field_names(type(record))}
+    return {name: getattr(record, name) for name in field_names(type(record))}
 
 
 def _renamed(step: Step, names: Mapping[str, str]) -> Step:
@@ -107,36 +107,36 @@ def _plain(value: Any) -> Any:
     raise TypeError(f"{type(value).__name__} is not data.")
 
 
-def _built(plain: Any, records: Mapping[str, list[type]]) -> Any:
+def _built(plain: Any, known: Mapping[str, list[type]]) -> Any:
     match plain:
         case ["quantity", *parts]:
-            return Quantity(*(_built(own, records) for own in parts))
+            return Quantity(*(_built(own, known) for own in parts))
         case ["array", str(dtype), shape, bytes(content)] if np.dtype(dtype).kind in "biuf":
             return np.frombuffer(content, dtype).reshape(shape).copy()
         case ["map", *pairs]:
-            return {_built(key, records): _built(own, records) for key, own in pairs}
+            return {_built(key, known): _built(own, known) for key, own in pairs}
         case ["record", name, dict(fields)]:
-            kind = [own for own in records[name] if fields.keys() <= set(_field_names(own))].pop()
-            return kind(**{key: _built(own, records) for key, own in fields.items()})
+            kind = [own for own in known[name] if fields.keys() <= set(field_names(own))].pop()
+            return kind(**{key: _built(own, known) for key, own in fields.items()})
         case ["tuple", *items]:
-            return tuple(_built(own, records) for own in items)
+            return tuple(_built(own, known) for own in items)
         case ["list", *items]:
-            return [_built(own, records) for own in items]
+            return [_built(own, known) for own in items]
         case list() | dict():
             raise ValueError("It is not a stored value.")
     return plain
 
 
-def _records() -> dict[str, list[type]]:
-    """By name: every kind of fit, value and exhibit, and the records that they declare."""
+def records(roots: Iterable[type]) -> dict[str, list[type]]:
+    """By name: some classes, their subclasses, and the records that any of them declare."""
     found: dict[str, list[type]] = {}
     seen: set[type] = set()
-    waiting: list[type] = [Fit, Value, Exhibit, Ref]
+    waiting = list(roots)
     while waiting:
         if (kind := waiting.pop()) not in seen:
             seen.add(kind)
             waiting += kind.__subclasses__()
-            if _field_names(kind):
+            if field_names(kind):
                 found.setdefault(kind.__name__, []).append(kind)
                 waiting += _declared(kind)
     return found
@@ -150,5 +150,5 @@ def _declared(kind: type) -> Iterator[type]:
     while hints:
         hint = hints.pop()
         hints += get_args(hint)
-        if isinstance(hint, type) and _field_names(hint):
+        if isinstance(hint, type) and field_names(hint):
             yield hint
