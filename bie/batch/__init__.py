@@ -17,8 +17,8 @@ from bie.batch.records import Row
 from bie.batch.work import Job, Outcome, Status
 from bie.core.errors import BieError
 from bie.core.fields import File
-from bie.core.files import Inputs, content_hash, file_errors, write_atomically
-from bie.graph import file
+from bie.core.files import content_hash, file_errors, write_atomically
+from bie.graph import attachments, file
 from bie.graph.document import Graph
 from bie.graph.placeholder import Placeholder
 from bie.graph.scheduler import Scheduler, blaming
@@ -63,7 +63,7 @@ class Batch:
             for ref, value in run.values.items()
             if isinstance(graph.setting(ref), File) and value is not None
         ]
-        self._inputs = Inputs([*inputs, *exports.files_read(graph).values(), *files])
+        self._inputs = attachments.inputs(graph, [*inputs, *files])
         self._inputs.protect(row.folder / name for row in self.rows for name in folder.FILES)
         self._inputs.protect([self.table])
         self._check(Scheduler(self._runs[0].applied(graph)))
@@ -79,20 +79,20 @@ class Batch:
         return ", ".join(parts) + f" ({resumed} done earlier)" * bool(resumed)
 
     def _check(self, first: Scheduler) -> None:
-        graph, changing = first.graph, self.rows[0].settings
+        graph, changing = first.graph, self._runs[0].values
         for name in graph.upstream(graph.solvers()):
             first.require_wires(name)
             if issubclass(kind := graph[name].kind, Placeholder):
                 with blaming(name):
                     kind.evaluate()
         used = findings.in_use(graph)
-        for ref in self._runs[0].values:
+        for ref in changing:
             if ref.node not in used:
                 raise BieError(f"{ref} would change nothing: '{ref.node}' is not in use.")
             if self._chain and ref in graph.varied:
                 raise BieError(f"{ref} is fitted, so it cannot also start from the last fit.")
-        for setting, path in exports.files_read(graph, used).items():
-            if setting not in changing:
+        for ref, path in attachments.paths(graph, used).items():
+            if ref not in changing:
                 content_hash(path)
 
     def run(

@@ -15,12 +15,12 @@ from bie import catalog
 from bie.core.errors import BieError
 from bie.core.files import content_hash
 from bie.core.node import Node
-from bie.graph import file
+from bie.graph import attachments, file
 from bie.graph.document import Graph
 from bie.graph.scheduler import Scheduler
 from bie.graph.solving import solve, with_fitted
 from bie.numerics.threads import one_thread
-from bie.results import exports, findings, folder
+from bie.results import findings, folder
 from bie.version import __version__
 
 Status = Literal["converged", "not converged", "failed", "waiting"]
@@ -58,7 +58,7 @@ def fingerprint(graph: Graph, own_kinds: Mapping[str, type[Node]]) -> str:
     content = [
         __version__,
         {name: scheduler.key(name) for name in names},
-        {key: path.name for key, path in exports.files_read(graph, names).items()},
+        {str(ref): path.name for ref, path in attachments.paths(graph, names).items()},
         [_installed_code(package) for package in sorted(packages - {"bie"})],
     ]
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

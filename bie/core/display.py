@@ -77,6 +77,12 @@ def histogram(label: str, values: Array) -> Line:
     return Line(label, np.repeat(edges, 2), np.r_[0, np.repeat(heights, 2), 0])
 
 
+def bell(label: str, mean: float = 0.0, sd: float = 1.0) -> Line:
+    """A normal distribution's density."""
+    z = np.linspace(-4, 4, 81)
+    return Line(label, mean + sd * z, np.exp(-z * z / 2) / (sd * np.sqrt(2 * np.pi)))
+
+
 @dataclass(frozen=True, eq=False)
 class Plot:
     title: str

@@ -3,23 +3,28 @@
 import io
 import os
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from bie.core.errors import BieError
-from bie.core.files import file_errors, write_atomically
+from bie.core.files import Inputs, file_errors, write_atomically
 from bie.core.model import Ref
 from bie.graph import file
 from bie.graph.document import Graph, numbered
 
 
-def paths(graph: Graph) -> dict[Ref, Path]:
+def paths(graph: Graph, among: Iterable[str] | None = None) -> dict[Ref, Path]:
     return {
         Ref(name, key): value
-        for name, entry in graph.nodes.items()
-        for key, value in entry.settings.items()
+        for name in (graph.nodes if among is None else among)
+        for key, value in graph[name].settings.items()
         if isinstance(value, Path)
     }
+
+
+def inputs(graph: Graph, others: Iterable[Path] = ()) -> Inputs:
+    """What its results must not replace."""
+    return Inputs([*paths(graph).values(), *others])
 
 
 def _exists(path: Path) -> bool:

@@ -31,7 +31,7 @@ def variables(path: Path) -> dict[str, Any]:
     require_whole(sum(prod(shape) for _, shape, _ in matlab.whosmat(path)))
     if matlab.matfile_version(path)[0] == 1:  # version 4 has no elements
         content = memoryview(path.read_bytes())
-        order = "<" if content[_HEADER_BYTES - 2 : _HEADER_BYTES] == b"IM" else ">"
+        order = "<" if bytes(content[:_HEADER_BYTES][-2:]) == b"IM" else ">"
         _check(content[_HEADER_BYTES:], order)
     found = matlab.loadmat(path, simplify_cells=True)
     return {name: own for name, own in found.items() if not name.startswith("__")}

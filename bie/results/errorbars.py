@@ -4,16 +4,16 @@ import io
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from math import isfinite
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from bie.core.display import Exhibit, Line, Panel, Picture, Plot, histogram
+from bie.core.display import Line, Panel, Picture, Plot, bell, histogram
+from bie.core.image import Image
 from bie.core.uncertainty import Band, Samples, Uncertainty
 from bie.graph.scheduler import Scheduler
 from bie.inference.uncertainty.probe import Probed
-from bie.io.images import tiff_bytes
+from bie.io.outlines.table import by_outline
 from bie.numerics.arrays import Array
 from bie.results import errors, findings
 from bie.version import __version__
@@ -25,6 +25,11 @@ _BAR = np.array([0, 1, 1, 0])
 def bands(scheduler: Scheduler, node: str) -> Sequence[Band]:
     known = errors.about(scheduler, node)
     return next((found.bands[name] for found, name in known if name in found.bands), ())
+
+
+def sd_image(scheduler: Scheduler, node: str) -> Image | None:
+    known = errors.about(scheduler, node)
+    return next((found.images[name] for found, name in known if name in found.images), None)
 
 
 def other_outlines(scheduler: Scheduler, solver: str, node: str) -> list[Array]:
@@ -41,16 +46,12 @@ def panels(scheduler: Scheduler, found: Uncertainty, is_brief: bool = False) -> 
     own = [band for name in names for band in found.bands.get(name, ())]
     shown: list[Panel] = [Picture(f"sd of {name}", image) for name, image in found.images.items()]
     shown += [_along(own, found.method)] if own else []
-    labels = [
-        label
-        for label in dict.fromkeys([found.asked, *found.correlated])
-        if label in found.correlated
-    ]
+    labels = sorted(found.correlated, key=lambda label: label != found.asked)
     count = _MOST_HISTOGRAMS if isinstance(found, Samples) and not is_brief else 1
-    shown += [_distribution(found, str(label)) for label in labels[:count]]
-    return shown + [
-        _correlations(found, str(label)) for label in labels[: len(labels) > 1 and not is_brief]
-    ]
+    shown += [_distribution(found, label) for label in labels[:count]]
+    if len(labels) > 1 and not is_brief:
+        shown.append(_correlations(found, labels[0]))
+    return shown
 
 
 def _along(outlines: Sequence[Band], method: str) -> Plot:
@@ -65,13 +66,7 @@ def _along(outlines: Sequence[Band], method: str) -> Plot:
 
 def _distribution(found: Uncertainty, label: str) -> Plot:
     own = found.estimates[label]
-    if own.draws is None:
-        z = np.linspace(-4, 4, 81)
-        density = Line(
-            "", own.value + own.sd * z, np.exp(-z * z / 2) / (own.sd * np.sqrt(2 * np.pi))
-        )
-    else:
-        density = histogram("", own.draws.ravel())
+    density = bell("", own.value, own.sd) if own.draws is None else histogram("", own.draws.ravel())
     heights = np.tile([0, density.y.max(), np.nan], 2)
     ends = Line("95%", np.repeat([own.low, own.high], 3), heights, "dashed")
     return Plot(f"Probability of {label}, by {found.method}", label, [density, ends])
@@ -124,26 +119,14 @@ def _finite(numbers: Mapping[str, float]) -> dict[str, float | None]:
 
 
 def files(scheduler: Scheduler) -> dict[str, bytes]:
-    graph, contents = scheduler.graph, dict[str, bytes]()
-    if own := [band for name in findings.outline_nodes(graph) for band in bands(scheduler, name)]:
-        contents["band.csv"] = _band_table(own).encode()
+    contents, names = {}, findings.outline_nodes(scheduler.graph)
+    if own := [band for name in names for band in bands(scheduler, name)]:
+        tables = (np.column_stack([b.points, b.normals, b.sd, b.low, b.high]) for b in own)
+        contents["band.csv"] = by_outline("x,y,normal_x,normal_y,sd,low,high", tables)
     for found in errors.uncertainties(scheduler).values():
-        for node in findings.in_use(graph):
-            if image := found.images.get(found.names.get(scheduler.key(node), "")):
-                value = scheduler.value(node)
-                beside = next(iter(value.files()), "") if isinstance(value, Exhibit) else ""
-                contents[f"{Path(beside or 'image').stem}_sd.tif"] = tiff_bytes(image)
         if isinstance(found, Samples):
             contents["samples.nc"] = netcdf(found)
     return contents
-
-
-def _band_table(outlines: Sequence[Band]) -> str:
-    lines = ["outline,x,y,normal_x,normal_y,sd,low,high"]
-    for number, band in enumerate(outlines):
-        table = np.column_stack([band.points, band.normals, band.sd, band.low, band.high])
-        lines += [",".join(map(str, [number, *row])) for row in table.tolist()]
-    return "\n".join(lines) + "\n"
 
 
 def netcdf(samples: Samples) -> bytes:

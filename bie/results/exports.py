@@ -8,10 +8,11 @@ import numpy as np
 
 from bie.core.curves import Curves
 from bie.core.errors import BieError, unknown
-from bie.core.files import Inputs, write_atomically
+from bie.core.files import write_atomically
 from bie.core.image import Grid, Image
 from bie.core.scan import ViewGrid
-from bie.graph.document import Graph, gradient_sources
+from bie.graph import attachments
+from bie.graph.document import gradient_sources
 from bie.graph.scheduler import Scheduler
 from bie.io.outlines import WRITERS, Drawing
 from bie.results import findings, overlay
@@ -44,15 +45,6 @@ def formats(names: Iterable[str]) -> tuple[str, ...]:
     for word in words - set(FORMATS):
         raise unknown("export format", word, FORMATS)
     return tuple(sorted(words))
-
-
-def files_read(graph: Graph, among: Sequence[str] | None = None) -> dict[str, Path]:
-    return {
-        f"{name}.{key}": value
-        for name in (graph.nodes if among is None else among)
-        for key, value in graph[name].settings.items()
-        if isinstance(value, Path)
-    }
 
 
 def shown_image(scheduler: Scheduler) -> Image | None:
@@ -101,5 +93,5 @@ def content(scheduler: Scheduler, name: str, nodes: Sequence[str] | None = None)
 
 
 def export(scheduler: Scheduler, path: Path, nodes: Sequence[str] | None = None) -> None:
-    Inputs(files_read(scheduler.graph).values()).protect([path])
+    attachments.inputs(scheduler.graph).protect([path])
     write_atomically(path, content(findings.finished(scheduler), path.name, nodes))

@@ -15,6 +15,8 @@ from bie.core.display import Panel, Picture, Plot, as_one_line, as_quadrilateral
 from bie.core.scan import ViewGrid
 
 _PANEL_INCHES = (5.4, 4.6)
+_MOST_PIXELS = 800
+"""Along a side: twice what a panel can show."""
 _OUTLINE = "#ff7f0e"
 _STYLES: dict[str, dict[str, Any]] = {
     "solid": {},
@@ -22,6 +24,12 @@ _STYLES: dict[str, dict[str, Any]] = {
     "faint": {"color": "0.7", "linewidth": 0.5, "zorder": 1},
     "dots": {"linestyle": "", "marker": ".", "markersize": 3, "color": "0.4"},
 }
+
+
+class _MinorLabels(LogFormatter):
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        """0.9, not 9e-01."""
+        return f"{x:g}" if super().__call__(x, pos) else ""
 
 
 def png(panels: Sequence[Panel]) -> bytes:
@@ -54,7 +62,7 @@ def _spare_layout(axes: Any) -> None:
 
 def _draw_picture(figure: Figure, axes: Any, picture: Picture) -> None:
     if (image := picture.image) is not None:
-        image = image.at_most(1024)
+        image = image.at_most(_MOST_PIXELS)
         low, high = picture.levels
         colours = colormaps["RdBu_r" if picture.signed else "gray"].with_extremes(bad="#5a285a")
         drawn = axes.imshow(
@@ -94,7 +102,7 @@ def _draw_plot(axes: Any, plot: Plot) -> None:
         # Plain labels: the default ones load the mathematics typesetter, which takes 0.2 s.
         axes.set_yscale("log")
         axes.yaxis.set_major_formatter("{x:g}")
-        axes.yaxis.set_minor_formatter(LogFormatter(minor_thresholds=(1.5, 0.5)))
+        axes.yaxis.set_minor_formatter(_MinorLabels(minor_thresholds=(1.5, 0.5)))
     if plot.frame:
         axes.set(xlim=plot.frame[:2], ylim=plot.frame[2:], aspect="equal")
     axes.set_xlabel(plot.x_label, parse_math=False)

@@ -2,18 +2,20 @@
 
 import json
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
 
 from bie.core.display import Exhibit
 from bie.core.errors import BieError
-from bie.core.files import Inputs, file_errors, require_writable, write_together
-from bie.graph import file
+from bie.core.files import file_errors, require_writable, write_together
+from bie.graph import attachments, file
 from bie.graph.document import Graph
 from bie.graph.layout import laid_out
+from bie.graph.scheduler import Scheduler
 from bie.graph.solving import Solution
+from bie.io.images import tiff_bytes
 from bie.results import errorbars, exports, findings, report
 from bie.results.summary import described
 
@@ -21,14 +23,10 @@ FITTED, SUMMARY = "fitted.bie", "summary.json"
 FILES = (SUMMARY, "outlines.csv", "overview.png", "report.html", FITTED)
 
 
-def _inputs(graph: Graph, others: Sequence[Path]) -> Inputs:
-    return Inputs([*others, *exports.files_read(graph).values()])
-
-
 def check(out: Path, graph: Graph, inputs: Sequence[Path], export: Sequence[str] = ()) -> None:
     """Refuse a folder that cannot be written, or in which results would overwrite an input."""
     names = [*FILES, *(exports.FORMATS[key] for key in export)]
-    _inputs(graph, inputs).protect(out / name for name in names)
+    attachments.inputs(graph, inputs).protect(out / name for name in names)
     require_writable(out)
 
 
@@ -39,7 +37,7 @@ def write(
     graph = solution.scheduler.graph
     try:
         files = {out / name: own for name, own in contents(solution, out, export).items()}
-        _inputs(graph, inputs).protect(files)
+        attachments.inputs(graph, inputs).protect(files)
         with file_errors("write", out):
             out.mkdir(parents=True, exist_ok=True)
         write_together(files)
@@ -71,9 +69,17 @@ def contents(
     if figures:
         files["overview.png"] = figure = report.overview(scheduler, fits)
         files["report.html"] = report.page(scheduler, about, figure)
-    for name in findings.giving(scheduler.graph, Exhibit, findings.in_use(scheduler.graph)):
-        for wanted, content in scheduler.value(name).files().items():
-            path = Path(wanted)
-            numbered = (f"{path.stem}-{number}{path.suffix}" for number in count(2))
-            files[next(n for n in chain([path.name], numbered) if n not in files)] = content
+    for wanted, content in _files_of_values(scheduler):
+        numbered = (f"{wanted.stem}-{number}{wanted.suffix}" for number in count(2))
+        files[next(n for n in chain([wanted.name], numbered) if n not in files)] = content
     return files
+
+
+def _files_of_values(scheduler: Scheduler) -> Iterator[tuple[Path, bytes]]:
+    """Those that exhibits give, and beside an image its standard deviation."""
+    for node in findings.in_use(scheduler.graph):
+        is_exhibit = issubclass(scheduler.graph[node].kind.output, Exhibit)
+        own = scheduler.value(node).files() if is_exhibit else {}
+        yield from ((Path(name), content) for name, content in own.items())
+        if sd := errorbars.sd_image(scheduler, node):
+            yield Path(f"{Path(next(iter(own), 'image')).stem}_sd.tif"), tiff_bytes(sd)

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bie.core.display import Picture
-from bie.core.files import Inputs, write_atomically
+from bie.core.files import write_atomically
 from bie.core.model import Fit
 from bie.core.values import Quantity, summary
+from bie.graph import attachments
 from bie.graph.layout import NODE_WIDTH, height, laid_out
 from bie.graph.scheduler import Scheduler
 from bie.results import exports, findings, overlay, panels
@@ -116,7 +117,7 @@ def _diagram(scheduler: Scheduler) -> dict[str, Any]:
 
 def write(scheduler: Scheduler, path: Path) -> None:
     """The report of a graph as it stands, with whichever of its solvers have run."""
-    Inputs(exports.files_read(scheduler.graph).values()).protect([path])
+    attachments.inputs(scheduler.graph).protect([path])
     scheduler = findings.finished(scheduler)
     fits = {name: scheduler.value(name) for name in scheduler.graph.solvers()}
     about = described(scheduler, fits)

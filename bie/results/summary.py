@@ -13,9 +13,9 @@ from bie import catalog
 from bie.core.files import content_hash
 from bie.core.model import Fit
 from bie.core.values import Quantity
+from bie.graph import attachments
 from bie.graph.scheduler import Scheduler
 from bie.results import errorbars, findings
-from bie.results.exports import files_read
 from bie.version import __version__
 
 
@@ -57,7 +57,7 @@ def described(scheduler: Scheduler, fits: Mapping[str, Fit]) -> dict[str, Any]:
         },
         "seed": next(iter(seeds.values()), None),
         "inputs": {
-            setting: {"file": path.name, "sha256": content_hash(path)}
-            for setting, path in files_read(scheduler.graph, nodes).items()
+            str(setting): {"file": path.name, "sha256": content_hash(path)}
+            for setting, path in attachments.paths(scheduler.graph, nodes).items()
         },
     }

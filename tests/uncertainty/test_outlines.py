@@ -3,6 +3,9 @@
 import itertools
 import json
 
+import gc
+import weakref
+
 import numpy as np
 import pytest
 import tifffile
@@ -146,6 +149,17 @@ def test_the_probe_and_mcmc_agree_with_laplace_on_an_outline():
     point = np.array([RADIUS, 0.0])
     pull = pulled(Scheduler(result.graph), "outline", point, point + np.array([2 * there, 0]))
     assert pull.loops[0][:, 0].max() - near.points[:, 0].max() == pytest.approx(2 * there, rel=0.2)
+
+
+def test_a_pull_keeps_nothing_once_its_graph_is_gone():
+    outline = n.Spline.circle(RADIUS, count=10, name="outline")
+    result = bie.run(plain_fit(outline, noisy(), sigma=0.1))
+    point, fit = np.array([RADIUS, 0.0]), weakref.ref(result.fit)
+    pulled(Scheduler(result.graph), "outline", point, 1.01 * point)
+    del result
+    gc.collect()
+    gc.collect()  # the first frees the graph, which lets go of the rest
+    assert fit() is None
 
 
 def test_a_stopped_sampler_keeps_its_draws():

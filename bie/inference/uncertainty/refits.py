@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from bie.core.display import Exhibit, Line, Panel, Plot, histogram
+from bie.core.display import Exhibit, Panel, Plot, bell, histogram
 from bie.core.errors import BieError
 from bie.core.model import Fit, Step
 from bie.core.stopping import Stopped
@@ -33,8 +33,7 @@ class Refits(Fit, Exhibit):
         return found
 
     def panels(self, name: str) -> list[Panel]:
-        z = np.linspace(-4, 4, 81)
-        promised = Line("as promised", z, np.exp(-z * z / 2) / np.sqrt(2 * np.pi), "dashed")
+        promised = bell("as promised")._replace(style="dashed")
         return [
             Plot(
                 f"Refits of {label}",

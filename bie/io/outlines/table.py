@@ -1,5 +1,6 @@
 """Outlines as tables of points."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from bie.core.image import Grid
 from bie.io.outlines.drawing import Drawing
 from bie.io.outlines.strokes import Stroke, Strokes
 from bie.io.tables import Table, has_columns, open_sheet
+from bie.numerics.arrays import Array
 
 
 def read(path: Path, unit: str, grid: Grid | None) -> Strokes:
@@ -22,8 +24,14 @@ def read(path: Path, unit: str, grid: Grid | None) -> Strokes:
 
 
 def write(drawing: Drawing) -> bytes:
-    lines = ["outline,x,y" + ",column,row" * (drawing.grid is not None)]
-    for number, outline in enumerate(drawing.outlines):
-        columns = [outline.vertices, *([drawing.in_pixels(outline) - 0.5] if drawing.grid else [])]
-        lines += [",".join(map(str, [number, *row])) for row in np.hstack(columns).tolist()]
+    if drawing.grid is None:
+        return by_outline("x,y", (own.vertices for own in drawing.outlines))
+    both = (np.hstack([own.vertices, drawing.in_pixels(own) - 0.5]) for own in drawing.outlines)
+    return by_outline("x,y,column,row", both)
+
+
+def by_outline(heading: str, tables: Iterable[Array]) -> bytes:
+    """The rows of each outline's table, after its number."""
+    rows = ([number, *row] for number, table in enumerate(tables) for row in table.tolist())
+    lines = [f"outline,{heading}", *(",".join(map(str, row)) for row in rows)]
     return "\n".join([*lines, ""]).encode()
