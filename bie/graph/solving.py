@@ -53,14 +53,19 @@ def solve(
     watch: Watcher = lambda *_: False,
     began: Callable[[str], None] = lambda _: None,
     is_stopping: Callable[[], bool] = lambda: False,
+    standing: Callable[[Scheduler, str], Fit | None] = lambda *_: None,
 ) -> Solution:
     """Run every solver, each from where those before it ended.
 
-    `began` is told each one's name. `is_stopping` is asked far more often than `watch`.
+    `began` is told each one's name. `is_stopping` is asked far more often than `watch`. A solver
+    for which `standing` gives a result is not run.
     """
     fits: dict[str, Fit] = {}
     stopped = False
     for name in scheduler.graph.solvers():
+        if (kept := standing(scheduler, name)) is not None:
+            fits[name] = kept
+            continue
         began(name)
         is_analysis = name not in scheduler.graph.optimizers()
         try:

@@ -99,11 +99,12 @@ class Menus:
         self.undo = action("Edit", "&Undo", session.undo, Key.Undo, icon=icons.UNDO)
         self.redo = action("Edit", "&Redo", session.redo, "Ctrl+Shift+Z", "Ctrl+Y", icon=icons.REDO)
         self.run = action("Fit", "&Run", session.run, "F5", "Ctrl+R", icon=icons.RUN)
+        self.again = action("Fit", "Run A&gain", lambda: session.run(repeats=True), "Ctrl+F5")
         self.step = action("Fit", "S&tep", lambda: session.run(True), "F10", icon=icons.STEP)
         self.stop = action("Fit", "&Stop", session.stop, "Ctrl+.", "Shift+F5", icon=icons.STOP)
         self.step.setToolTip("Take one step of the fit, or pause it (F10)")
         self.stop.setToolTip("Stop, and keep the best state so far (Ctrl+.)")
-        self._list(self.undo, self.redo, self.run, self.step, self.stop)
+        self._list(self.undo, self.redo, self.run, self.again, self.step, self.stop)
         adding = []
         for name, kind in analyses.kinds().items():
             adding.append(action(_ANALYSES, kind.title, partial(self._add_analysis, name)))
@@ -178,6 +179,7 @@ class Menus:
             self[place].setEnabled(at_work)
         self.home.setChecked(not at_work)
         self.run.setEnabled(at_work and (session.paused or not session.running))
+        self.again.setEnabled(at_work and not session.running)
         self.stop.setEnabled(session.running)
 
 

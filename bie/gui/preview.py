@@ -31,8 +31,6 @@ class PreviewScheduler(Scheduler):
         return is_same and self.origin(name) == self._settled.origin(name)
 
     def _compute(self, name: str) -> Computed:
-        if self._is_untouched(name) and self.key(name) == self._settled.key(name):
-            return self._settled.computed(name)  # the cache may have had no room for it
         value, settings = super()._compute(name)
         if isinstance(value, Cost):
             value = replace(value, comparisons=tuple(map(LazyComparison.of, value.comparisons)))

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 import bie
 from bie.core.errors import BieError
@@ -23,13 +23,10 @@ from bie.gui.states import State
 from bie.gui.worker import Worker
 
 Edit = Callable[[Graph], Graph]
-_FRAME_MS = 60
-_CACHED_GRAPHS = 12
-"""How many states' values are kept, so that undo is quick and memory levels off."""
 
 
 @dataclass
-class _Run:
+class _Running:
     history: History
     graph: Graph
     is_paused: bool
@@ -56,11 +53,8 @@ class Session(QObject):
         self.report = Report(self.graph)
         self._saved: Graph | None = self.graph
         self._is_notice_shown = False
-        self._run: _Run | None = None
+        self._run: _Running | None = None
         self._failures: tuple[Graph | None, dict[str, str]] = None, {}
-        # A run's reports may come faster than they can be drawn, so only the latest is.
-        self._frame = QTimer(self, singleShot=True, interval=_FRAME_MS)
-        self._frame.timeout.connect(self.reported.emit)
         self.worker = Worker()
         self.worker.reported.connect(self._take_report)
         self.worker.stepped.connect(self._take_step)
@@ -163,6 +157,7 @@ class Session(QObject):
         self._saved, self.report = self.graph if is_saved else None, Report(self.graph)
         self.selected, self.viewed = None, opening.main_node(graph)
         self.said.emit("", False)
+        self.worker.show_large_data(self.graph, self.viewed)
         self._refresh()
         self.replaced.emit()
 
@@ -183,12 +178,15 @@ class Session(QObject):
         return self._run is not None and self._run.is_paused
 
     @property
-    def _own_run(self) -> _Run | None:
+    def _own_run(self) -> _Running | None:
         """None too while the run of a graph that has been closed is still stopping."""
         return self._run if self._run and self._run.history is self.history else None
 
-    def run(self, paused: bool = False) -> None:
-        """Start or go on. If `paused`, halt after one step."""
+    def run(self, paused: bool = False, repeats: bool = False) -> None:
+        """Start or go on. If `paused`, halt after one step.
+
+        Results that are up to date stand, unless it `repeats` them.
+        """
         if run := self._own_run:
             run.is_paused = paused
             (self.worker.step if paused else self.worker.resume)()
@@ -196,11 +194,11 @@ class Session(QObject):
         elif self._run:
             self._run.is_followed = True
         elif in_effect(self.graph).solvers():
-            self._run = _Run(self.history, self.graph, paused)
+            self._run = _Running(self.history, self.graph, paused)
             self.viewed = opening.main_node(self.graph, self.viewed)
             self.said.emit("Running…", False)
             self._refresh()
-            self.worker.solve(self.graph, paused)
+            self.worker.solve(self.graph, paused, repeats)
         else:
             self.said.emit("Nothing needs running: this graph has no Optimizer.", False)
 
@@ -216,9 +214,6 @@ class Session(QObject):
             self.selected = None
         viewed = self.viewed and self.viewed in graph.nodes and stand_in(graph, self.viewed)
         self.worker.show(graph, viewed or None)
-        if not self.running:
-            kept = _CACHED_GRAPHS * len(graph.nodes)
-            self.worker.call(lambda cache: cache.trim(kept), lambda _: None, lambda _: None)
         self.changed.emit()
 
     def _take_report(self, report: Report) -> None:
@@ -228,11 +223,7 @@ class Session(QObject):
         if self._is_notice_shown:
             self._is_notice_shown = False
             self.said.emit("", False)
-        if not self.running:
-            self._frame.stop()
-            self.reported.emit()
-        elif not self._frame.isActive():
-            self._frame.start()
+        self.reported.emit()
 
     def _take_notice(self, message: str) -> None:
         self._is_notice_shown = True
@@ -253,9 +244,12 @@ class Session(QObject):
             self.said.emit(message, True)
         self._end_run()
 
-    def _take_solution(self, before: Graph, solution: Solution) -> None:
+    def _take_solution(self, solution: Solution, kept: list[str]) -> None:
         if run := self._own_run:
-            now = with_results(self.graph, before, solution.scheduler.graph)
+            is_idle = len(kept) == len(solution.fits)
+            now = with_results(
+                self.graph, run.graph, run.graph if is_idle else solution.scheduler.graph
+            )
             self.history.commit("Fit", now)
             self._failures = now, {} if run.is_stopped else verdict.failures(solution)
             is_wrong = not (run.is_stopped or all(fit.converged for fit in solution.fits.values()))
@@ -265,7 +259,7 @@ class Session(QObject):
                     self.said.emit(text, is_wrong)
 
             # Asked of the worker, since a measure may not have been computed yet.
-            self.worker.call(lambda _: verdict.verdict(solution, now), say, say)
+            self.worker.call(lambda _: verdict.verdict(solution, now, kept), say, say)
         self._end_run()
 
     def _end_run(self) -> None:

@@ -22,6 +22,8 @@ from bie.gui.gradient import gradient
 from bie.numerics.arrays import Array
 from bie.results import findings, overlay, panels
 
+_LARGE = 1_000_000
+
 
 @dataclass(frozen=True)
 class Sight:
@@ -52,8 +54,8 @@ def sight(scheduler: Scheduler, viewed: str, backdrop: str | None, with_gradient
         culprit = error.node if isinstance(error, NodeError) else viewed
         before = scheduler.graph.upstream([culprit], own_sources)[::-1]
         # A start that finds nothing is easier to understand beside its data.
-        shown = [Picture(name, image) for name, image in _images(scheduler, before)[:1]]
-        seen = Sight(shown, str(error), is_wrong=True)
+        shown = _first_image(scheduler, before)
+        seen = Sight([shown] if shown else [], str(error), is_wrong=True)
         if shown and scheduler.graph[culprit].kind is nodes.StartOutline:
             seen = replace(
                 seen,
@@ -63,10 +65,11 @@ def sight(scheduler: Scheduler, viewed: str, backdrop: str | None, with_gradient
     if viewed in scheduler.graph.optimizers():  # its convergence has a pane of its own
         seen = replace(seen, panels=seen.pictures)
     if seen.pictures and (first := seen.pictures[0]).image is None:
-        graph = scheduler.graph
-        names = [backdrop] if backdrop in graph.nodes else graph.upstream(graph.ends(), own_sources)
-        for _, image in _images(scheduler, names)[:1]:
-            backed = replace(first, image=image)
+        names = (
+            [backdrop] if backdrop and backdrop in scheduler.graph.nodes else _data_first(scheduler)
+        )
+        if behind := _first_image(scheduler, names):
+            backed = replace(first, image=behind.image)
             seen = replace(seen, panels=[backed if own is first else own for own in seen.panels])
     return _with_gradient(scheduler, viewed, seen) if with_gradient else seen
 
@@ -81,12 +84,23 @@ def editable(scheduler: Scheduler, viewed: str, seen: Sight) -> Sight:
     )
 
 
-def _images(scheduler: Scheduler, names: Sequence[str | None]) -> list[tuple[str, Image]]:
-    """The first that has a value, if any has."""
-    for name in findings.giving(scheduler.graph, Image, filter(None, names)):
+def large_data(scheduler: Scheduler) -> Sight | None:
+    """The graph's first data alone, if they are large."""
+    shown = _first_image(scheduler, _data_first(scheduler))
+    if shown and shown.image and shown.image.data.size >= _LARGE:
+        return Sight([shown], "Computing…")
+    return None
+
+
+def _data_first(scheduler: Scheduler) -> list[str]:
+    return scheduler.graph.upstream(scheduler.graph.ends(), own_sources)
+
+
+def _first_image(scheduler: Scheduler, names: Sequence[str]) -> Picture | None:
+    for name in findings.giving(scheduler.graph, Image, names):
         with suppress(BieError):
-            return [(name, scheduler.value(name))]
-    return []
+            return Picture(name, scheduler.value(name))
+    return None
 
 
 def _caption(scheduler: Scheduler, viewed: str) -> str:

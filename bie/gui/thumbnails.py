@@ -5,17 +5,21 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from bie.core.curves import Curves
 from bie.core.display import Exhibit, Panel, Picture
 from bie.core.image import Image
 from bie.gui import theme
+from bie.gui.shading import colour_table, levels
 from bie.numerics.arrays import Array
 
 _SIDE = 96
-_MOST_POINTS = 2000
+_MOST_POINTS, _MOST_PIECES = 2000, 100
+_GREYS = [0, *colour_table("Grey")[1:].tolist()]
+"""A missing pixel is clear."""
 _made: WeakKeyDictionary[Any, QImage | None] = WeakKeyDictionary()
 
 
@@ -80,23 +84,23 @@ def _around(lines: Sequence[tuple[Array, Any]]) -> tuple[float, float, float, fl
 
 def _draw_line(painter: QPainter, points: Array, as_dots: bool) -> None:
     pieces = np.split(points, np.flatnonzero(~np.isfinite(points).all(axis=1)))
-    stride = 1 + len(points) // _MOST_POINTS
-    for piece in pieces[:: 1 + len(pieces) // 100]:
-        piece = piece[np.isfinite(piece).all(axis=1)]
-        line = QPolygonF([QPointF(*own) for own in [*piece[:-1:stride].tolist(), *piece[-1:]]])
-        if as_dots:
-            painter.drawPoints(line)
-        else:
-            painter.drawPolyline(line)
+    for piece in pieces[:: 1 + len(pieces) // _MOST_PIECES]:
+        if not len(piece := piece[np.isfinite(piece).all(axis=1)]):
+            continue
+        # Wide lines are slow to stroke, so a vertex is kept only every few pixels.
+        is_kept = np.ones(len(piece), np.bool_)
+        is_kept[1:-1] = np.diff(piece[:-1] // 3, axis=0).any(axis=1)
+        line = arrayToQPolygonF(*piece[is_kept][:: 1 + is_kept.sum() // _MOST_POINTS].T)
+        (painter.drawPoints if as_dots else painter.drawPolyline)(line)
 
 
 def _grey(image: Image, side: int) -> QImage:
     stride = 1 + max(image.data.shape) // (2 * side)
     values = image.data[::stride, ::stride]
-    known = np.isfinite(values)
-    low, high = np.percentile(values[known], [0.2, 99.8]) if known.any() else (0.0, 1.0)
-    share = (values - low) / (high - low) if high > low else np.full(values.shape, 0.5)
-    grey = np.where(known, 255 * np.clip(share, 0, 1), 0)
-    pixels = np.dstack([grey, grey, grey, 255 * known]).astype(np.uint8)
-    rows, columns = values.shape
-    return QImage(pixels.tobytes(), columns, rows, QImage.Format.Format_RGBA8888).copy()
+    known = np.sort(values[np.isfinite(values)])
+    low, high = known[[known.size // 500, -1 - known.size // 500]] if known.size else (0.0, 1.0)
+    pixels = levels(values.copy(), *((low, high) if high > low else (low - 1, high + 1)))
+    rows, columns = pixels.shape
+    grey = QImage(pixels.tobytes(), columns, rows, columns, QImage.Format.Format_Indexed8).copy()
+    grey.setColorTable(_GREYS)
+    return grey

@@ -1,5 +1,6 @@
 """What the window says of a run."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from bie.core.errors import BieError
@@ -36,7 +37,7 @@ def _stands(solution: Solution, now: Graph) -> bool:
     return False
 
 
-def verdict(solution: Solution, now: Graph) -> str:
+def verdict(solution: Solution, now: Graph, kept: Sequence[str]) -> str:
     """The quantities that were asked about, how the fit ended, and what any analysis warns of."""
     if not _stands(solution, now):
         return "The graph was edited while this ran. The fitted values are kept: run again."
@@ -53,4 +54,12 @@ def verdict(solution: Solution, now: Graph) -> str:
             reasons.append(f"{fit.stop_reason.partition(':')[0].removesuffix('.')}.")
     if all(name in scheduler.graph.optimizers() for name in scheduler.graph.solvers()):
         reasons.append(FOR_ERROR_BARS)
-    return " ".join([*answers.values(), *dict.fromkeys(reasons)])
+    return " ".join(
+        [*_on_kept(kept, len(solution.fits)), *answers.values(), *dict.fromkeys(reasons)]
+    )
+
+
+def _on_kept(kept: Sequence[str], solvers: int) -> list[str]:
+    if len(kept) == solvers:
+        return ["Nothing has changed, so the results stand. Fit, Run Again repeats them."]
+    return [f"Up to date, so not run again: {', '.join(kept)}."] if kept else []

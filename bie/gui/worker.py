@@ -4,7 +4,7 @@ import math
 import threading
 import traceback
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
@@ -14,14 +14,33 @@ from bie.core.errors import BieError
 from bie.core.image import Image
 from bie.core.model import Step, Values
 from bie.graph.document import Graph
-from bie.graph.scheduler import Cache, Scheduler
+from bie.graph.scheduler import Cache, Computed, Scheduler
 from bie.graph.solving import Solution, solve, with_fitted
 from bie.gui.preview import PreviewScheduler
 from bie.gui.report import Look, Report, preview_report, report
 from bie.gui.run import Run
+from bie.gui.sight import large_data
 from bie.numerics.jit import announcing_compilation
 
 T = TypeVar("T")
+_CACHE_BYTES = 512 << 20
+_CACHED_GRAPHS = 12
+"""How many states' values are kept, so that undo is quick and memory levels off."""
+_URGENT = "data", "solve"
+
+
+class _Values(Cache):
+    """Besides those that it has room for, it has every value of the graph on show."""
+
+    on_show: Mapping[str, Computed] = {}
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return super().get(key) or self.on_show.get(key, default)
+
+    def follow(self, scheduler: Scheduler, shown: Report) -> None:
+        done = (name for name, state in shown.states.items() if state.mood == "done")
+        self.on_show = {scheduler.key(name): scheduler.computed(name) for name in done}
+        self.trim(_CACHED_GRAPHS * len(shown.states))
 
 
 class Worker(QThread):
@@ -29,9 +48,8 @@ class Worker(QThread):
 
     reported = Signal(Report)
     stepped = Signal(Step)
-    paused = Signal()
-    solved = Signal(Graph, Solution)
-    """The graph that was run, and what came of it."""
+    solved = Signal(Solution, list)
+    """With the solvers whose results were left to stand."""
     failed = Signal(str)
     noticed = Signal(str)
     _answered = Signal(object)
@@ -39,7 +57,7 @@ class Worker(QThread):
     def __init__(self) -> None:
         super().__init__()
         self.setStackSize(16 << 20)  # numba's compiler outgrows the default on macOS
-        self._cache = Cache(512 << 20)
+        self._cache = _Values(_CACHE_BYTES)
         self._wake = threading.Condition()
         self._requests: dict[str, Callable[[], None]] = {}
         self._jobs: deque[Callable[[], None]] = deque()
@@ -61,6 +79,10 @@ class Worker(QThread):
         if (entry := graph.nodes.get(viewed or "")) and issubclass(entry.kind.output, Image):
             self._look = self._look._replace(backdrop=viewed)
         self._request("show", partial(self._show, graph))
+
+    def show_large_data(self, graph: Graph, viewed: str | None) -> None:
+        """Before all else, since the other values may take many seconds."""
+        self._request("data", partial(self._show_large_data, graph, viewed))
 
     def show_gradient(self, is_on: bool) -> None:
         self._look = self._look._replace(with_gradient=is_on)
@@ -95,10 +117,10 @@ class Worker(QThread):
         self._jobs.append(partial(self._answer, partial(job, self._cache), done, failed))
         self._request("jobs", self._do_jobs)
 
-    def solve(self, graph: Graph, paused: bool = False) -> None:
-        """If `paused`, it halts after one step."""
+    def solve(self, graph: Graph, paused: bool = False, repeats: bool = False) -> None:
+        """If `paused`, it halts after one step. If it `repeats`, no result is left to stand."""
         self._stopping, self._steps_left = False, 1 if paused else math.inf
-        self._request("solve", partial(self._solve, graph))
+        self._request("solve", partial(self._solve, graph, repeats))
 
     def step(self) -> None:
         """Halt at the next step."""
@@ -127,7 +149,7 @@ class Worker(QThread):
                     self._wake.wait_for(lambda: self._requests or self.isInterruptionRequested())
                     if self.isInterruptionRequested():
                         return
-                    kind = "solve" if "solve" in self._requests else next(iter(self._requests))
+                    kind = next(own for own in (*_URGENT, *self._requests) if own in self._requests)
                     do = self._requests.pop(kind)
                 do()
 
@@ -144,11 +166,17 @@ class Worker(QThread):
 
     def _show(self, graph: Graph) -> None:
         def make() -> Report:
-            self._settled = graph, Scheduler(graph, self._cache)
-            self._last = report(*self._settled, self._look, None, None)
+            scheduler = Scheduler(graph, self._cache)
+            self._settled = graph, scheduler
+            self._last = report(graph, scheduler, self._look, None, None)
+            self._cache.follow(scheduler, self._last)
             return self._last
 
         self._send(graph, make)
+
+    def _show_large_data(self, graph: Graph, viewed: str | None) -> None:
+        if seen := large_data(Scheduler(graph, self._cache)):
+            self.reported.emit(Report(graph, viewed=viewed, sight=seen, is_preview=True))
 
     def _preview(self, graph: Graph, values: Values) -> None:
         def make() -> Report:
@@ -173,8 +201,8 @@ class Worker(QThread):
     def _deliver(self, answer: Any) -> None:
         answer()
 
-    def _solve(self, graph: Graph) -> None:
-        run = Run(graph)
+    def _solve(self, graph: Graph, repeats: bool) -> None:
+        run = Run(graph, self._look, repeats)
 
         def draw(scheduler: Scheduler, step: Step) -> None:
             with self._wake:
@@ -191,20 +219,20 @@ class Worker(QThread):
                 self._steps_left -= 1
             if self._steps_left <= 0:
                 self._halt(partial(draw, scheduler, step))
-            elif run.is_due and not self._stopping:
+            elif run.is_due(self._look) and not self._stopping:
                 draw(scheduler, step)
             return self._stopping
 
         try:
             scheduler = Scheduler(graph, self._cache)
-            self.solved.emit(graph, solve(scheduler, watch, run.begin, lambda: self._stopping))
+            solution = solve(scheduler, watch, run.begin, lambda: self._stopping, run.standing)
+            self.solved.emit(solution, run.kept)
         except Exception as error:
             self.failed.emit(_explained(error))
 
     def _halt(self, draw: Callable[[], None]) -> None:
         """Wait for leave to go on, and meanwhile show whichever node the user looks at."""
         draw()
-        self.paused.emit()
         while True:
             with self._wake:
                 self._wake.wait_for(

@@ -14,7 +14,8 @@ import bie
 from bie import catalog
 from bie import nodes as n
 from bie.core.model import Ref
-from bie.gui import examples
+from bie.graph.document import Wire
+from bie.gui import examples, run, sight, worker
 from bie.gui.cards import Card
 from bie.gui.shortcuts import Shortcuts
 
@@ -26,7 +27,8 @@ def radii(user):
     return np.hypot(*(loop - (10, -6)).T)
 
 
-def test_the_main_job_from_an_empty_canvas(start, disc_file, tmp_path):
+def test_the_main_job_from_an_empty_canvas(start, disc_file, tmp_path, monkeypatch):
+    monkeypatch.setattr(run, "FRAME_SECONDS", 0)
     user = start("")
     top = ["data.start", "geometry.spline", "transform.polygon", "imaging.rasterize"]
     top += ["density.levels", "imaging.blur", "likelihood.gaussian"]
@@ -84,7 +86,7 @@ def test_the_main_job_from_an_empty_canvas(start, disc_file, tmp_path):
     reopened = start(tmp_path / "mine.bie")
     assert text(reopened.graph) == text(user.graph) and len(reopened.canvas.all_pipes()) == 15
     assert reopened.canvas.boxes["optimizer"].state.mood == "done" and not reopened.session.unsaved
-    reopened.press("F5")
+    reopened.press("Ctrl+F5")
     assert (radii(reopened) == fitted).all()
 
 
@@ -128,6 +130,50 @@ def test_stop_keeps_the_state_reached_and_edits_made_meanwhile(user, monkeypatch
     assert "edited while" in user.message and "points" in user.graph["rim"].fitted
     assert Ref("rim", "points") in user.graph["optimizer"].outcome.fit.last.values
     assert user.session.report.states["blur"].settings["sigma"] == 3
+
+
+def test_results_that_are_up_to_date_stand_until_the_user_runs_again(start, disc_file, monkeypatch):
+    ran = []
+    for kind in n.Optimizer, n.Laplace:
+
+        def spy(model, kind=kind, solve=kind.solve, **settings):
+            ran.append(kind)
+            return solve(model, **settings)
+
+        monkeypatch.setattr(kind, "solve", spy)
+    bie.save(
+        path := disc_file.with_name("fitted.bie"), bie.run("segment", {"data.file": disc_file})
+    )
+    user = start(path)
+
+    def runs(keys="F5"):
+        ran.clear()
+        user.press(keys)
+        return ran
+
+    assert runs() == [] and "results stand" in user.message and not user.session.unsaved
+    assert runs("Ctrl+F5") == [n.Optimizer, n.Laplace]
+    (outline,) = user.graph["area"].inputs["curves"]
+    user.session.add(n.Perimeter, (0, -200), lambda g, own: g.connect(Wire(outline, own, "curves")))
+    assert runs() == [n.Laplace] and "not run again: optimizer" in user.message
+    assert user.session.report.quantities[user.session.selected].sd > 0
+    user.session.set(Ref("blur", "sigma"), 0.8)
+    assert runs() == [n.Optimizer, n.Laplace]
+
+
+def test_large_data_show_first_and_are_not_computed_again_to_view_a_node(
+    start, disc_file, monkeypatch
+):
+    monkeypatch.setattr(sight, "_LARGE", 100)
+    monkeypatch.setattr(worker, "_CACHE_BYTES", 1)
+    user, shown = start(), []
+    user.session.reported.connect(lambda: shown.append(user.session.report.sight.pictures))
+    user.session.open(disc_file)
+    user.settle()
+    assert [picture.title for picture in shown[0]] == ["data"]
+    prediction = shown[-1][1].image
+    user.select("blur")
+    assert user.session.report.sight.pictures[0].image is prediction
 
 
 def card(widget, title):

@@ -18,6 +18,8 @@ Align = Qt.AlignmentFlag
 _HEAD, _FOOT = 34.0, 19.0
 _FAR = 0.66
 """Below this zoom small text cannot be read, so a node shows its name and its picture, large."""
+_SPECK = 0.12
+"""And below this, only whether it needs attention."""
 
 
 def write(
@@ -89,8 +91,13 @@ class NodeBox(AbstractNodeItem):
 
     def paint(self, painter: QPainter, option: Any, widget: Any) -> None:
         colours, whole = theme.colours(), self.boundingRect().adjusted(1.5, 1.5, -1.5, -1.5)
-        is_far = option.levelOfDetailFromTransform(painter.worldTransform()) < _FAR
+        zoom = option.levelOfDetailFromTransform(painter.worldTransform())
         tone = getattr(colours, self.state.tone)
+        if zoom < _SPECK:
+            is_plain = self.state.mood in ("done", "idle")
+            fill = colours.accent if self.isSelected() else colours.line if is_plain else tone
+            painter.fillRect(whole, QColor(fill))
+            return
         outline = QPainterPath()
         outline.addRoundedRect(whole, 6, 6)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
@@ -101,7 +108,7 @@ class NodeBox(AbstractNodeItem):
             outline & head, theme.mixed(colours.panel, colour_of(self.kind.output), 0.24)
         )
         body = QRectF(10, _HEAD + 2, self._width - 20, self._height - _HEAD - 7)
-        (self._paint_far if is_far else self._paint_near)(painter, body, tone)
+        (self._paint_far if zoom < _FAR else self._paint_near)(painter, body, tone)
         if self.isSelected():
             pen = QPen(QColor(colours.accent), 3)
         elif self.state.mood in ("done", "idle"):

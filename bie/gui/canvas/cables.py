@@ -3,6 +3,7 @@
 from typing import Any
 from zlib import crc32
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QPen
 
@@ -116,17 +117,18 @@ class Cable(PipeItem):
 
     def _lane(self, left: float, right: float, *wanted: float, below: bool = False) -> float:
         """The nearest height at which a wire runs from left to right behind no node."""
-        boxes = (box.sceneBoundingRect() for box in self.viewer().boxes.values())
-        spans = [
-            (own.top(), own.bottom()) for own in boxes if own.left() < right and own.right() > left
-        ]
+        lefts, tops, rights, bottoms = self.viewer().obstacles.T
+        in_way = (lefts < right) & (rights > left)
+        tops, bottoms = tops[in_way], bottoms[in_way]
         # Wires of one output run together, and beside those of others.
         gap = 7 + 5 * (crc32(f"{self.output_port.node.id} {self.output_port.name}".encode()) % 5)
-        lanes = [bottom + gap for _, bottom in spans if not below or bottom + gap > wanted[0]]
-        lanes += [] if below else [*wanted, *(top - gap for top, _ in spans)]
-        lanes.sort(key=lambda lane: sum(abs(lane - own) for own in wanted))
-        free = (y for y in lanes if not any(top - 4 < y < bottom + 4 for top, bottom in spans))
-        return next(free, wanted[0])
+        lanes = bottoms + gap
+        lanes = lanes[lanes > wanted[0]] if below else np.concatenate([lanes, wanted, tops - gap])
+        # A lane is free if every node that begins above it has ended.
+        begun = np.sort(tops - 4).searchsorted(lanes)
+        free = lanes[begun == np.sort(bottoms + 4).searchsorted(lanes, "right")]
+        detours = np.abs(free[:, None] - wanted).sum(axis=1)
+        return float(free[detours.argmin()]) if free.size else wanted[0]
 
     def shape(self) -> QPainterPath:
         """The line only. Qt's default includes the area that a bent line encloses."""

@@ -143,6 +143,7 @@ class Canvas(Mirror):
             return editing.inserted(graph, box.id, wire) if box and wire else graph
 
         if moved:
+            self.reroute()
             self.session.edit(f"Insert {box.id}" if box and wire else "Move", edit)
 
     # Events
@@ -172,6 +173,7 @@ class Canvas(Mirror):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
         if self._pressed:
+            self.locate_boxes()
             self._wire_under_drag()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -5,11 +5,12 @@ NodeGraphQt's own model, undo stack and files are not used: they would be a seco
 
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGraphicsView
 
-from bie.graph.document import Graph, Position
+from bie.graph.document import Graph
 from bie.gui import theme
 from bie.gui.canvas.boxes import NodeBox
 from bie.gui.canvas.cables import Cable
@@ -32,7 +33,9 @@ class Mirror(Zooming):
         self.scene().setItemIndexMethod(self.scene().ItemIndexMethod.NoIndex)
         self.setFrameShape(QGraphicsView.Shape.NoFrame)
         self._cursor_text.setVisible(False)
-        self._shown, self._places = Graph(), list[Position | None]()
+        self._shown = Graph()
+        self.obstacles = np.zeros((0, 4))
+        """Each node's left, top, right and bottom, for wires to go round."""
         # Items are never removed while one of them is handling an event.
         self._sync_soon = QTimer(self, singleShot=True, interval=0)
         self._sync_soon.timeout.connect(self.sync)
@@ -75,24 +78,35 @@ class Mirror(Zooming):
                 self.scene().addItem(boxes[name])
             if is_new or not self.LMB_state:
                 boxes[name].xy_pos = entry.position
-        if (places := [entry.position for entry in graph.nodes.values()]) != self._places:
-            self._places = places
-            for cable in self.all_pipes():
-                cable.reroute()
+        old = self.obstacles
+        self.locate_boxes()
+        if not np.array_equal(old, self.obstacles):
+            self.reroute()
         self._sync_wires(graph)
         if not self.LMB_state:
             self._sync_labels(graph)
-            if (chosen := boxes.get(self.session.selected or "")) and not chosen.isSelected():
-                self.scene().clearSelection()
-                chosen.setSelected(True)
-                if chosen.id not in self._shown.nodes:
-                    self.keep_selection_in_view()
+            self._sync_selection()
         if bool(graph.nodes) != bool(self._shown.nodes):
             self.viewport().update()
         if graph is not self._shown:
             self._shown = graph
             self._show_states()
             self._overdue.start()
+
+    def locate_boxes(self) -> None:
+        corners = [box.sceneBoundingRect().getCoords() for box in self.boxes.values()]
+        self.obstacles = np.reshape(corners, (-1, 4))
+
+    def reroute(self) -> None:
+        for cable in self.all_pipes():
+            cable.reroute()
+
+    def _sync_selection(self) -> None:
+        if (chosen := self.boxes.get(self.session.selected or "")) and not chosen.isSelected():
+            self.scene().clearSelection()
+            chosen.setSelected(True)
+            if chosen.id not in self._shown.nodes:
+                self.keep_selection_in_view()
 
     def _sync_wires(self, graph: Graph) -> None:
         boxes = self.boxes

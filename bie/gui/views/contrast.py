@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QLineEdit, QPushBu
 
 from bie.core.display import Line, Picture, Plot
 from bie.gui import theme
+from bie.gui.shading import COLOUR_MAPS, Contrast
 from bie.gui.views.plot import PlotView
-from bie.gui.views.shading import COLOUR_MAPS, Contrast
 from bie.numerics.arrays import Array
 
 

@@ -126,6 +126,7 @@ class Convergence(QWidget):
         session.replaced.connect(self._refresh)
         theme.on_change(self._restyle)
         self._restyle()
+        self._draw(())
         self._refresh()
 
     def sizeHint(self) -> QSize:
@@ -142,8 +143,21 @@ class Convergence(QWidget):
             if report.graph is self.session.graph and self.steps:  # a report may have crossed it
                 self._describe(min(self._recalled, len(self.steps)))
             return
-        self.steps = steps = report.progress.steps
-        can_go_back = len(steps) > 1 and not self.session.running
+        if report.progress.steps is not self.steps:
+            self._draw(report.progress.steps)
+        can_go_back = len(self.steps) > 1 and not self.session.running
+        for marker in self.markers:
+            marker.setVisible(can_go_back)
+        self.slider.setEnabled(can_go_back)
+        self._describe(len(self.steps))
+
+    def _draw(self, steps: Sequence[Step]) -> None:
+        self.steps = steps
+        self.board.ci.setOpacity(bool(steps))
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(1, max(len(steps), 1))
+        if not steps:
+            return
         for chart, bands, marker, plot in zip(
             self.charts, self.bands, self.markers, plots(steps), strict=True
         ):
@@ -151,13 +165,7 @@ class Convergence(QWidget):
             chart.setXRange(0.5, len(steps) + 0.51, padding=0.01)
             bands.stages = stages(steps)
             bands.update()
-            marker.setVisible(can_go_back)
-            marker.setBounds((1, max(len(steps), 1)))
-        self.board.ci.setOpacity(bool(steps))
-        with QSignalBlocker(self.slider):
-            self.slider.setRange(1, max(len(steps), 1))
-        self.slider.setEnabled(can_go_back)
-        self._describe(len(steps))
+            marker.setBounds((1, len(steps)))
 
     def _describe(self, number: int) -> None:
         if not self.steps:

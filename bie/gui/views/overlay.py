@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from bie.core.display import Picture, as_one_line
 from bie.gui.editor.tool import Ink, Mark
+from bie.gui.shading import Contrast, shaded
 from bie.gui.views.inker import Inker
-from bie.gui.views.shading import Contrast, shaded
 from bie.numerics.arrays import Array
 
 # They lie on images, so they are the same in either theme.

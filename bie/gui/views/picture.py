@@ -11,10 +11,10 @@ from bie.core.display import Panel, Picture
 from bie.core.scan import ViewGrid
 from bie.gui import theme
 from bie.gui.sampling import sampled
+from bie.gui.shading import Contrast, colour_table
 from bie.gui.views.heading import small_font
 from bie.gui.views.overlay import Overlay
 from bie.gui.views.plot import PanelView, tick_label
-from bie.gui.views.shading import Contrast, colour_table
 
 BAR_WIDTH, AXIS_WIDTH = 50, 46
 _BAR = 9

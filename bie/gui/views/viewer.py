@@ -113,11 +113,12 @@ class Viewer(QWidget):
         self.bench.show(report.graph, report.viewed, report.sight, not (is_live or is_past))
         if not report.is_preview:
             self.bench.probing.cancel()
-        if report.viewed is None:
-            self.notice.setText("Click a node to see its output here.")
+        if state := report.states.get(report.viewed or ""):
+            self.notice.setText(f"{report.viewed}: {state.text}")
+        elif report.graph.nodes and not report.states:
+            self.notice.setText("Computing…")
         else:
-            state = report.states.get(report.viewed)
-            self.notice.setText(f"{report.viewed}: {state.text if state else 'bypassed'}")
+            self.notice.setText("Click a node to see its output here.")
         self.redraw()
 
     def redraw(self) -> None:

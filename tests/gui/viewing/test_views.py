@@ -190,19 +190,18 @@ def test_a_point_that_a_logarithmic_plot_cannot_show_is_left_out(user):
 
 
 def test_a_fit_goes_a_step_at_a_time(user):
-    worker, steps, halts = user.session.worker, [], []
+    worker, steps = user.session.worker, []
     worker.stepped.connect(steps.append)
-    worker.paused.connect(lambda: halts.append(len(steps)))
     with user.qtbot.waitSignal(worker.solved, timeout=120_000) as solved:
         worker.solve(user.graph, paused=True)
         for count in (1, 2):
-            user.wait(lambda count=count: len(halts) == count)
+            user.wait(lambda count=count: len(steps) == count)
             worker.step()
-        user.wait(lambda: len(halts) == 3)
+        user.wait(lambda: len(steps) == 3)
         worker.show(user.graph, "blur")
         user.wait(lambda: user.session.report.viewed == "blur")
         worker.stop_solving()
-    assert len(solved.args[1].fits["optimizer"].history) == 3
+    assert len(solved.args[0].fits["optimizer"].history) == 3
 
 
 def test_results_copy_into_a_spreadsheet_as_numbers_and_text(user):

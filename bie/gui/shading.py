@@ -49,9 +49,14 @@ def shaded(image: Image, x: Array, y: Array, contrast: Contrast) -> NDArray[np.u
         np.clip(own, 0, n - 1).astype(np.intp) for own, n in zip(places, shape, strict=True)
     )
     values = values_at(image, rows[:, None] * shape[1] + columns)
-    values -= contrast.low
-    values *= 254 / (contrast.high - contrast.low)
+    return colour_table(contrast.colours).take(levels(values, *contrast[:2]), mode="clip")
+
+
+def levels(values: Array, low: float, high: float) -> NDArray[np.uint8]:
+    """Indices into a colour table. It overwrites `values`."""
+    values -= low
+    values *= 254 / (high - low)
     values += 1.5
     np.clip(values, 1, 255, out=values)
     np.fmax(values, 0, out=values)  # NaN becomes 0
-    return colour_table(contrast.colours).take(values.astype(np.uint8), mode="clip")
+    return values.astype(np.uint8)
