@@ -35,12 +35,9 @@ class Setup:
         return value
 
 
-def dense_golden(*problem, tolerance=None):
-    """Dense cvxopt, by default at its own tolerances, under golden section."""
-    options = {"show_progress": False}
-    if tolerance:
-        options |= {"abstol": tolerance, "reltol": tolerance}
-    setup = Setup(*problem)
+def dense_golden(*problem):
+    """Dense cvxopt at its own tolerances, which are looser than ours, under golden section."""
+    setup, options = Setup(*problem), {"show_progress": False}
     hessian = matrix(np.eye(setup.count))
     limits = matrix(setup.cone.toarray()), matrix(np.zeros(setup.count))
     equalities = matrix(setup.equalities), matrix(setup.sums)

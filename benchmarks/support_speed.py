@@ -1,20 +1,28 @@
-"""A whole SIC estimate against the 1991 paper's method and piqp, and its growth with the lines."""
+"""Support lines: a whole SIC estimate beside the 1991 paper's method and piqp, and the template.
 
-import re
-import time
-from concurrent.futures import ProcessPoolExecutor
+The lines go round an ellipse, with σ = τ = 0.1. The peers are given centred, rescaled programs.
+"""
+
+import tempfile
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
+from growth import tenfold
 from support_peers import dense_golden, piqp_bounded
 from threadpoolctl import threadpool_limits
+from timing import Row, command_seconds, side_by_side
 
+import bie
 import bie_support as s
 
 SIGMA = TAU = 0.1
-ROUNDS = 5
+PAPER, PIQP = "dense cvxopt, golden section", "piqp, bounded search"
+# The peer, how near its h must come to ours, and the lead aimed at for each number of lines.
+PEERS = {
+    PAPER: (dense_golden, 5e-3, {60: 2, 360: 100}),
+    PIQP: (piqp_bounded, 2e-4, {60: 2, 360: 2, 3600: 2, 10_000: 2}),
+}
 
 
 def lines(count, seed=0):
@@ -22,79 +30,33 @@ def lines(count, seed=0):
     return angles, np.random.default_rng(seed).normal(s.ellipse_support(angles, 0.9, 45), SIGMA)
 
 
-def ours(*problem):
-    return s.sic(*problem).h
-
-
-def timed(method, *problem):
-    began = time.process_time()
-    found = method(*problem, SIGMA, TAU)
-    return 1e3 * (time.process_time() - began), found
-
-
-def row(*cells):
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
 def against_peers():
-    peers = {
-        "Dense cvxopt, golden section": (dense_golden, [60, 360]),
-        "The same, as accurate as BIE": (partial(dense_golden, tolerance=1e-12), [60, 360]),
-        "piqp, bounded search": (piqp_bounded, [60, 360, 3600, 10_000]),
-    }
-    row("Peer", "Lines", "Its ms", "BIE ms", "Ratio", "Largest difference in h")
-    row(*["---"] * 6)
-    for name, (peer, counts) in peers.items():
-        for count in counts:
-            runs = []
-            for problem in (lines(count, seed) for seed in range(ROUNDS)):
-                own, h = min((timed(ours, *problem) for _ in range(3)), key=lambda run: run[0])
-                other, theirs = min((timed(peer, *problem) for _ in range(3)), key=lambda r: r[0])
-                runs.append((other, own, np.abs(theirs - h).max()))
-            other, own, _ = np.median(runs, axis=0)
-            worst = max(run[2] for run in runs)
-            row(
-                name,
-                f"{count:,}",
-                f"{other:.0f}",
-                f"{own:.1f}",
-                f"{other / own:.1f}",
-                f"{worst:.0e}",
-            )
+    for name, (peer, tolerance, leads) in PEERS.items():
+        for count, lead in leads.items():
+            times = []
+            for seed in range(3):
+                problem = *lines(count, seed), SIGMA, TAU
+                assert np.abs(peer(*problem) - s.sic(*problem).h).max() < tolerance
+                calls = partial(s.sic, *problem), partial(peer, *problem)
+                times.append(side_by_side(*calls, rounds=3, each=0.03))
+            ours, theirs = np.median(times, axis=0)
+            yield Row(f"SIC, {count:,} lines", ours, "s", name, theirs, lead)
 
 
-def kibibytes(field):
-    """Linux only."""
-    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+def template(folder, count):
+    path = Path(folder, f"{count}.csv")
+    np.savetxt(path, np.column_stack(lines(count)), delimiter=",")
+    return lambda: bie.run("support", {"data.file": path}).quantities
 
 
-def cost_of(count):
-    """Run in a fresh process, whose peak memory then shows what the estimate added."""
+def rows():
     with threadpool_limits(1):
-        ours(*lines(30), SIGMA, TAU)
-        problem = lines(count)
-        before = kibibytes("VmRSS")
-        milliseconds = min(timed(ours, *problem)[0] for _ in range(3))
-        return milliseconds, (kibibytes("VmHWM") - before) / 1024
-
-
-def growth():
-    row("Lines", "ms", "µs a line", "Peak memory added, MiB", "KiB a line")
-    row(*["---"] * 5)
-    for count in 12_500, 25_000, 50_000, 100_000, 200_000:
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            ms, mib = pool.submit(cost_of, count).result()
-        row(
-            f"{count:,}",
-            f"{ms:.0f}",
-            f"{1e3 * ms / count:.1f}",
-            f"{mib:.1f}",
-            f"{1024 * mib / count:.2f}",
-        )
-
-
-if __name__ == "__main__":
-    growth()
-    print()
-    with threadpool_limits(1):
-        against_peers()
+        yield from against_peers()
+        calls = (partial(s.sic, *lines(count), SIGMA, TAU) for count in (10_000, 100_000))
+        yield from tenfold("SIC, 100,000 lines", *calls)
+    with tempfile.TemporaryDirectory() as folder:
+        calls = (template(folder, count) for count in (1000, 10_000))
+        yield from tenfold("`support` with error bars, 10,000 lines", *calls)
+        for example in "support", "hull_tomography":
+            seconds = command_seconds("run", example, "--out", Path(folder, example), repeats=3)
+            yield Row(f"`bie run {example}`", seconds)

@@ -53,16 +53,20 @@ def helsinki_case(options, name, start, arc):
         return scored(options.template, {"data.file": path}, truth)
 
 
-def simulated_case(options, kind, start, arc):
-    part, angles = scenes.hard_disc(kind, start), start + np.arange(2 * arc + 1) / 2
-    settings = {
-        "data.array": scenes.disc_scan(part, angles, start),
+def simulated_scan(part, angles, seed):
+    """A template's settings."""
+    return {
+        "data.array": scenes.disc_scan(part, angles, seed),
         "data.pixel_size": scenes.BIN,
         "scan.angles": angles,
         "scan.source_distance": scenes.SOURCE,
         "scan.detector_distance": scenes.DETECTOR,
     }
-    return scored(options.template, settings, pixels(part))
+
+
+def simulated_case(options, kind, start, arc):
+    part, angles = scenes.hard_disc(kind, start), start + np.arange(2 * arc + 1) / 2
+    return scored(options.template, simulated_scan(part, angles, start), pixels(part))
 
 
 def table(options, case, names):
@@ -84,15 +88,20 @@ def discs(options):
     table(options, simulated_case, scenes.DISC_KINDS)
 
 
-def shapes(options):
+def shape_scores(count, noise):
     """Four parallel views of 128 bins, with noise a share of the longest chord."""
     angles, scores = [0, 45, 90, 135], []
-    for seed in range(options.count):
+    for seed in range(count):
         truth = scenes.smooth_shape(seed)
         clean = scenes.lengths(truth, angles, 128)
-        noisy = np.random.default_rng(seed).normal(clean, options.noise * clean.max())
+        noisy = np.random.default_rng(seed).normal(clean, noise * clean.max())
         found = region(bie.run("tomography", {"data.array": noisy, "scan.angles": angles}).outlines)
         scores.append((found & truth).area / (found | truth).area)
+    return scores
+
+
+def shapes(options):
+    scores = shape_scores(options.count, options.noise)
     print(
         f"IoU: least {min(scores):.4f} (seed {np.argmin(scores)}), median {np.median(scores):.4f}; "
         f"{np.sum(np.array(scores) >= 0.97)} of {len(scores)} reach 0.97"
