@@ -9,7 +9,7 @@ import sys
 
 from timing import HEADING
 
-PARTS = ("gradient", "fits", "projection", "window", "editing")
+PARTS = ("gradient", "fits", "projection", "window", "editing", "tomography_speed", "support_speed")
 """Modules whose `rows()` yields `timing.Row`s."""
 
 
