@@ -19,6 +19,8 @@ from bie.numerics.arrays import Array, Mask, Matrix
 
 _MOST_DIRECT_PIXELS = 600
 _WIDE = ("field", "density")
+_BLUR_A_BIN = 0.8
+"""Under this much blur, binning changes a curvature by about 5%."""
 _FIELD_BUDGET = 1 << 17
 """The most pixels times coefficients for which a field's curvature is worked out in full."""
 
@@ -26,7 +28,7 @@ _FIELD_BUDGET = 1 << 17
 class Chart:
     """Flat coordinates for the `free` variables, with zero at `point`.
 
-    Where the likelihoods' curvature is costly, it is taken from any `nearby` chart.
+    The likelihoods' curvature, which is costly, is taken from any `nearby` chart.
     """
 
     def __init__(
@@ -44,7 +46,7 @@ class Chart:
         self.likelihoods = [name for name, cost in terms.items() if cost.comparisons]
         self.priors = [name for name in terms if name not in self.likelihoods]
         self._borrowed: dict[str, Matrix] = {}
-        if nearby and nearby.spans == self.spans and point.posterior.has_density:
+        if nearby and nearby.spans == self.spans:
             self._borrowed = {name: nearby.curvatures[name] for name in self.likelihoods}
         self.is_matrix_free = any(
             isinstance(v.start, Image) and v.start.data.size > _MOST_DIRECT_PIXELS for v in free
@@ -76,7 +78,7 @@ class Chart:
         # Wide columns are costly, and being smooth they look the same when the image is binned.
         binning = self.point.scale.binning
         grid = self.point.posterior.grid if self.point.posterior.may_bin else None
-        while grid and 2 * binning <= min(self.point.blur, min(grid.shape) / 16):
+        while grid and binning <= min(self.point.blur / _BLUR_A_BIN, min(grid.shape) / 16) / 2:
             binning *= 2
         local = {v.ref: directions[v.ref] for v in self.free if v.role not in _WIDE}
         fields, for_fields = self.size - sum(rows.shape[0] for rows in local.values()), binning

@@ -74,7 +74,8 @@ def descend(point: Point, free: Sequence[Variable], tolerance: float) -> Iterato
         gain, point = point.cost - trial.cost, trial
         ratio = gain / max(_predicted_gain(chart, taken), 1e-300)
         damping = max(damping * (0.2 if ratio > 0.6 else 1 if ratio > 0.25 else 3), 1e-6)
-        nearby = chart if gain < _SMALL_GAIN * point.evaluation.cost.energy else None
+        is_small = gain < _SMALL_GAIN * point.evaluation.cost.energy
+        nearby = chart if is_small and (ratio > 0.6 or point.posterior.has_density) else None
         if gain < worthwhile and ratio > 0.25:
             yield Chart(point, free, nearby)
             return

@@ -80,7 +80,9 @@ def smoothed(image: Array, width: float) -> Array:
 
 def significance(residual: Array, width: float) -> Array:
     """A residual of unit white noise, smoothed, in standard deviations of the smoothed noise."""
-    return blur.gaussian(np.nan_to_num(residual), width) * float(np.sqrt(4 * np.pi) * width)
+    edge = len(blur.gaussian_taps(width).weights)  # mirrored noise would stand out at the frame
+    smooth = blur.gaussian(np.pad(np.where(np.isfinite(residual), residual, 0.0), edge), width)
+    return smooth[edge:-edge, edge:-edge] * float(np.sqrt(4 * np.pi) * width)
 
 
 def objects(image: Array, noise: float, polarity: int = 0, faintest: float = 0.0) -> Objects:

@@ -44,4 +44,6 @@ def in_bands(run: Callable[[int, int], T], rows: int, work: int) -> list[T]:
     *others, own = pairwise(rows * k // bands for k in range(bands + 1))
     pending = [_pool(os.getpid()).submit(run, *band) for band in others]
     last = run(*own)
-    return [*(task.result() for task in pending), last]
+    # On a busy machine a thread may not have started yet, and its band is better done here.
+    tasks = zip(pending, others, strict=True)
+    return [*(run(*band) if task.cancel() else task.result() for task, band in tasks), last]
