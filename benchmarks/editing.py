@@ -3,6 +3,7 @@
 A deed is timed until its values are painted.
 """
 
+import ctypes
 import gc
 import os
 import time
@@ -20,6 +21,7 @@ from bie.core.model import Ref
 
 def megabytes():
     gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)  # or freed memory would count, and hide the next use
     pages = int(Path("/proc/self/statm").read_text().split()[1])
     return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
 
@@ -60,6 +62,8 @@ def chains(count, path):
 
 def large_graphs(window, folder):
     session, path, smaller = window.session, folder / "chains.bie", {}
+    chains(10, path)
+    seconds(session, session.open, path)  # loads the kernels
     for count in 20, 200, 2000:
         chains(count, path)
         seconds(session, session.open, None)
@@ -74,11 +78,12 @@ def large_graphs(window, folder):
         for deed, own in times.items():
             most = 1 if count == 200 and deed.startswith("open") else None
             yield Row(f"{count:,} nodes: {deed}", own, most=most)
+        yield Row(f"{count:,} nodes: memory", memory, "MB")
         if smaller:
             worst = max(times[deed] / smaller[deed] for deed in times)
             yield Row("Ten times the nodes: the time that grows most", worst, "×", most=12)
-        smaller = times
-        yield Row(f"{count:,} nodes: memory", memory, "MB")
+            yield Row("Ten times the nodes: memory", memory / smaller["memory"], "×", most=12)
+        smaller = times | {"memory": memory}
 
 
 def cycles(window, folder):

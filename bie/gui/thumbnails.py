@@ -97,7 +97,8 @@ def _draw_line(painter: QPainter, points: Array, as_dots: bool) -> None:
 def _grey(image: Image, side: int) -> QImage:
     stride = 1 + max(image.data.shape) // (2 * side)
     values = image.data[::stride, ::stride]
-    known = np.sort(values[np.isfinite(values)])
+    known = values[np.isfinite(values)]
+    known = np.sort(known[:: 1 + 2 * (known.size // 8000)])
     low, high = known[[known.size // 500, -1 - known.size // 500]] if known.size else (0.0, 1.0)
     pixels = levels(values.copy(), *((low, high) if high > low else (low - 1, high + 1)))
     rows, columns = pixels.shape

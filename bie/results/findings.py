@@ -58,7 +58,8 @@ def unfinished(scheduler: Scheduler) -> dict[str, str]:
 
 
 def finished(scheduler: Scheduler) -> Scheduler:
-    return Scheduler(scheduler.graph.remove(*unfinished(scheduler)), scheduler.cache)
+    left_out = unfinished(scheduler)
+    return Scheduler(scheduler.graph.remove(*left_out), scheduler.cache) if left_out else scheduler
 
 
 def outline_nodes(graph: Graph) -> list[str]:

@@ -44,6 +44,24 @@ def test_every_gesture_is_one_undo_step(user):
     assert not user.window.menus.undo.isEnabled()
 
 
+def test_wires_follow_a_dragged_node_and_go_round_the_others(user):
+    boxes, began = user.canvas.boxes, user.place("blur")
+
+    def assert_attached():
+        for cable in user.canvas.all_pipes():
+            for share, port in (0, cable.output_port), (1, cable.input_port):
+                assert cable.path().pointAtPercent(share) == port.sceneBoundingRect().center()
+
+    for cable in boxes["image"].cables:
+        others = set(boxes.values()) - {boxes["image"], cable.input_port.node}
+        along = [cable.path().pointAtPercent(share / 200) for share in range(200)]
+        assert not any(box.sceneBoundingRect().contains(at) for box in others for at in along)
+    user.drag(began, began + QPoint(30, 60), midway=assert_attached)
+    assert user.place("blur") != began
+    user.press("Ctrl+Z")
+    assert_attached()
+
+
 def test_refusals_change_nothing(user):
     graph, pipes = user.graph, len(user.canvas.all_pipes())
     for start, end, reason in [

@@ -43,6 +43,11 @@ class Port(PortItem):
         self.name, self.carries, self.is_input = name, carries, is_input
         self.port_type = (PortTypeEnum.IN if is_input else PortTypeEnum.OUT).value
         self.multi_connection = many
+        # With it, moving any node visits every port. The canvas reroutes the wires itself.
+        self.setFlag(self.GraphicsItemFlag.ItemSendsScenePositionChanges, False)
+
+    def itemChange(self, change: Any, value: Any) -> Any:
+        return value
 
     def boundingRect(self) -> QRectF:
         return QRectF(0, 0, 30, PORT_ROW)

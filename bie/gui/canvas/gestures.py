@@ -174,6 +174,8 @@ class Canvas(Mirror):
         super().mouseMoveEvent(event)
         if self._pressed:
             self.locate_boxes()
+            for cable in {cable for own in self._pressed for cable in getattr(own, "cables", ())}:
+                cable.reroute()
             self._wire_under_drag()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
