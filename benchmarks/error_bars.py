@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 import bie
-from bie.numerics.threads import one_thread
+from bie.numerics.threads import in_halves
 
 ASKED = {"segment": "area", "deblur": "area", "tomography": "area", "radiograph": "mass"}
 
@@ -27,7 +27,7 @@ def trial(template, seed):
     """A refusal, or an answer with no error bar, counts as a miss."""
     case, began = getattr(coverage_scenes, template)(seed), time.process_time()
     try:
-        with one_thread():
+        with in_halves(threads=1):
             result = bie.run(template, case.settings)
     except bie.BieError:
         return case.kind, [np.nan, 0, np.nan, np.nan, np.nan]

@@ -9,7 +9,19 @@ import sys
 
 from timing import HEADING
 
-PARTS = ("gradient", "fits", "projection", "window", "editing", "tomography_speed", "support_speed")
+PARTS = (
+    "gradient",
+    "fits",
+    "projection",
+    "window",
+    "editing",
+    "tomography_speed",
+    "support_speed",
+    "commands",
+    "files",
+    "graphs",
+    "batch",
+)
 """Modules whose `rows()` yields `timing.Row`s."""
 
 

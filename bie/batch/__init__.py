@@ -118,7 +118,7 @@ class Batch:
     def _run(self, pool: Pool, watch: Callable[["Batch"], bool | None]) -> None:
         running: dict[Future[Outcome], tuple[int, str]] = {}
         arrived: list[tuple[int, str, Outcome]] = []
-        waiting, room = deque(range(len(self.rows))), 1 if self._chain else pool.size
+        waiting, room = deque(range(len(self.rows))), self._room(pool)
         while running or arrived or waiting:
             # A worker gets its next run before its last is written, unless it starts from that.
             if waiting and len(running) < room and not (self._chain and arrived):
@@ -135,6 +135,10 @@ class Batch:
             done = wait(running, patience, FIRST_COMPLETED).done
             arrived = [(*running.pop(future), pool.outcome(future)) for future in done]
 
+    def _room(self, pool: Pool) -> int:
+        """How many runs go on at a time."""
+        return 1 if self._chain else min(pool.size, len(self.rows))
+
     def _begin(self, index: int, pool: Pool) -> tuple[Future[Outcome], str] | None:
         """Submit a run, unless its files cannot be read or its folder holds it already."""
         row, graph = self.rows[index], self._runs[index].applied(self._graph)
@@ -149,10 +153,9 @@ class Batch:
         if done := records.finished(row, key):
             self._note(index, done)
             return None
-        where = row.folder.resolve()
-        job = Job(
-            file.dumps(graph, where), where, fingerprint, self._own_kinds, self._outputs, start
-        )
+        where, threads = row.folder.resolve(), max(pool.cores // self._room(pool), 1)
+        text = file.dumps(graph, where)
+        job = Job(text, where, fingerprint, self._own_kinds, self._outputs, start, threads)
         return pool.submit(job), key
 
     def _note(self, index: int, row: Row) -> None:

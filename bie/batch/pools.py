@@ -21,6 +21,8 @@ _CONNECT_SECONDS = 10
 class Pool(Protocol):
     size: int
     """How many runs to hand it at a time."""
+    cores: int
+    """That the runs share."""
 
     def submit(self, job: Job) -> Future[Outcome]: ...
 
@@ -42,7 +44,8 @@ class Processes:
     def __init__(self, jobs: int | None) -> None:
         if jobs is not None and not 1 <= jobs <= MAX_JOBS:
             raise BieError(f"jobs must be from 1 to {MAX_JOBS:,}, not {jobs}.")
-        self.size = jobs or cores()
+        self.cores = cores()
+        self.size = jobs or self.cores
         self._idle: list[Any] = []
         self._busy: dict[Future[Outcome], Any] = {}
 
@@ -91,6 +94,7 @@ class Cluster:
     """Dask itself gives the runs of a lost worker to another."""
 
     size = 1000
+    cores = 1  # Dask counts a run as one thread
 
     def __init__(self, address: str) -> None:
         try:

@@ -19,7 +19,7 @@ from bie.graph import attachments, file
 from bie.graph.document import Graph
 from bie.graph.scheduler import Scheduler
 from bie.graph.solving import solve, with_fitted
-from bie.numerics.threads import one_thread
+from bie.numerics.threads import in_halves
 from bie.results import findings, folder
 from bie.version import __version__
 
@@ -41,6 +41,7 @@ class Job(NamedTuple):
     outputs: Outputs
     start: str | None
     """A fitted graph to start from."""
+    threads: int
 
 
 class Outcome(NamedTuple):
@@ -103,7 +104,7 @@ def _fit(job: Job) -> Outcome:
         before = Scheduler(file.loads(job.start, job.folder, kinds)).graph
         found = {r: before[r.node].fitted.get(r.setting) for r in scheduler.graph.varied}
         scheduler = with_fitted(scheduler, {ref: own.value for ref, own in found.items() if own})
-    with one_thread():  # so that the numbers do not depend on the worker's cores
+    with in_halves(job.threads):  # so that the numbers do not depend on the worker's cores
         solution = solve(scheduler)
         files = folder.contents(solution, job.folder, *job.outputs)
     reasons = [f"{k}: {own.stop_reason}" for k, own in solution.fits.items() if not own.converged]

@@ -18,17 +18,17 @@ T = TypeVar("T")
 _LEAST_WORK = 600_000
 """Multiplications, below which waking a thread costs more than it saves."""
 _THREADS = min(int(numba.config.NUMBA_NUM_THREADS), 8)
-_most = ContextVar("threads", default=_THREADS)
+_sharing = ContextVar("bands and threads", default=(_THREADS, _THREADS))
 
 
 @contextmanager
-def one_thread() -> Iterator[None]:
-    """Keep kernels to the calling thread. Sums then round alike on any number of cores."""
-    token = _most.set(1)
+def in_halves(threads: int) -> Iterator[None]:
+    """Split large work in two, even for one thread. Sums then round alike on any machine."""
+    token = _sharing.set((2, min(threads, _THREADS)))
     try:
         yield
     finally:
-        _most.reset(token)
+        _sharing.reset(token)
 
 
 @cache
@@ -39,9 +39,12 @@ def _pool(process: int) -> ThreadPoolExecutor:
 
 def in_bands(run: Callable[[int, int], T], rows: int, work: int) -> list[T]:
     """Call `run(first, stop)` on bands that together cover `rows`."""
-    if (bands := min(_most.get(), work // _LEAST_WORK)) <= 1:
+    most, threads = _sharing.get()
+    if (bands := min(most, work // _LEAST_WORK)) <= 1:
         return [run(0, rows)]
     *others, own = pairwise(rows * k // bands for k in range(bands + 1))
+    if threads == 1:
+        return [run(*band) for band in (*others, own)]
     pending = [_pool(os.getpid()).submit(run, *band) for band in others]
     last = run(*own)
     # On a busy machine a thread may not have started yet, and its band is better done here.

@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 import time
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -17,12 +17,13 @@ from bie.batch import Batch, pools, work
 from bie.core.fields import Input
 from bie.core.image import Image
 from bie.core.node import Node
+from bie.numerics import threads
 
 
 class InProcess:
     """Stands in for the processes where they are not what is tested."""
 
-    size = 2
+    size = cores = 2
 
     def __init__(self, jobs):
         pass
@@ -60,6 +61,18 @@ def listed(folder):
 
 def radii(own):
     return [row["area"] and round((float(row["area"]) / np.pi) ** 0.5, 1) for row in table(own)]
+
+
+def test_a_run_that_goes_alone_shares_its_work_and_finds_the_same(run, graph, shot, monkeypatch):
+    shared, pool = [], ThreadPoolExecutor(1)
+    monkeypatch.setattr(threads, "_THREADS", 2)
+    monkeypatch.setattr(threads, "_LEAST_WORK", 100)
+    monkeypatch.setattr(threads, "_pool", lambda _: shared.append(True) or pool)
+    files = [shot("a.npy", 6), shot("b.npy", 9)]
+    with pool:
+        among_others = table(run(graph, {"data.file": files}, "both"))[0]
+        assert not shared
+        assert table(run(graph, {"data.file": files[:1]}, "one")) == [among_others] and shared
 
 
 def test_bad_files_are_recorded_and_the_rest_go_on(run, graph, shot, tmp_path):

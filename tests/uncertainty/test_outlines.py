@@ -1,9 +1,8 @@
 """Error bars on outlines, and what widens them."""
 
+import gc
 import itertools
 import json
-
-import gc
 import weakref
 
 import numpy as np
