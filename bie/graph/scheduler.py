@@ -7,7 +7,7 @@ differs.
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -145,7 +145,16 @@ class Scheduler:
         for name, fit in fits.items():
             if isinstance(fit, graph[name].kind.output):  # an analysis that failed is not
                 graph = graph.changed(name, outcome=Outcome(self.key(name), fit))
-        return Scheduler(graph, self.cache)
+        return self.successor(graph, set(self.graph.downstream(self.graph.solvers())))
+
+    def successor(self, graph: Graph, stale: Container[str]) -> "Scheduler":
+        """For an edit that affects only `stale`. Other values stay, even if the cache is full."""
+        new = Scheduler(graph, self.cache)
+        # Copied first, since the window asks while its worker may be adding to them.
+        identities, outcomes = self._identities.copy().items(), self._outcomes.copy().items()
+        new._identities = {n: own for n, own in identities if n not in stale}
+        new._outcomes = {n: o for n, o in outcomes if n not in stale and isinstance(o, Computed)}
+        return new
 
     def _compute(self, name: str) -> Computed:
         self.require_wires(name)

@@ -31,13 +31,14 @@ def with_fitted(scheduler: Scheduler, values: Values) -> Scheduler:
         return fingerprint(values[ref]) != fingerprint(scheduler.given(ref.node)[ref.setting])
 
     nodes = {ref.node for ref in values if is_new(ref)}
+    stale = set(scheduler.graph.downstream([*nodes, *scheduler.graph.solvers()]))
     # In order, since a fitted node may guide a later one.
     for name in scheduler.graph.upstream(nodes):
         if name in nodes:
             origin = scheduler.origin(name)
             new = {key: Fitted(v, origin) for (node, key), v in values.items() if node == name}
             fitted = {**scheduler.graph[name].fitted, **new}
-            scheduler = Scheduler(scheduler.graph.changed(name, fitted=fitted), scheduler.cache)
+            scheduler = scheduler.successor(scheduler.graph.changed(name, fitted=fitted), stale)
     return scheduler
 
 

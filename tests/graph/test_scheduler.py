@@ -7,6 +7,7 @@ import bie
 from bie import nodes as n
 from bie.core.model import Ref
 from bie.graph.scheduler import Cache, Scheduler
+from bie.graph.solving import solve
 
 
 def recomputed(before, after, node="sum"):
@@ -21,6 +22,14 @@ def test_only_what_changed_is_recomputed(disc_file):
     assert recomputed(graph, graph.set(Ref("blur", "sigma"), 2)) == {"blur", "likelihood", "sum"}
     assert recomputed(graph, graph.set(Ref("prior", "weight"), 2)) == {"prior", "sum"}
     assert not recomputed(graph, graph.rename("blur", "haze").changed("sum", position=(1, 2)))
+
+
+def test_a_fit_keeps_what_it_did_not_change_though_the_cache_is_too_small(disc_file):
+    before = Scheduler(bie.build(figure_one(n.LoadImage(disc_file))), Cache(1))
+    data, cost = before.value("image"), before.value("sum")
+    after = solve(before).scheduler
+    assert after.value("image") is data
+    assert after.value("sum").energy == Scheduler(after.graph).value("sum").energy < cost.energy
 
 
 def test_a_file_counts_by_its_content(disc_file):
