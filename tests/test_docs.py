@@ -1,33 +1,108 @@
+"""Every page of the manual, followed in an empty folder."""
+
 import re
+from functools import cache
 from pathlib import Path
 
 import pytest
+from manual import ROOT, Reader, agrees, check_benchmark, forget_plugins
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
 
-from bie import catalog
-from bie.graph import file
+import bie
+from bie.gui import app
+from bie.gui.window import Window
 
-ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "plugins" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+TUTORIALS = {
+    "segment.md": ["segment"],
+    "abel.md": ["abel"],
+    "radiography.md": ["radiograph"],
+    "tomography.md": ["perforated_disc", "pixel_tomography"],
+    "support.md": ["support"],
+}
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+@pytest.fixture
+def reader(tmp_path, monkeypatch, qapp):
+    def open_and_close(source):
+        window = Window(tmp_path / "preferences")
+        try:
+            if source is not None:
+                window.session.open(source)
+                assert window.session.graph.nodes
+        finally:
+            window.autosave.close()
+            window.session.close()
+            window.deleteLater()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        return 0
 
-
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
-def test_python_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.setattr(app, "launch", open_and_close)
     monkeypatch.chdir(tmp_path)
-    names = {}
-    exec("\n".join(blocks(page, "python")), names)
-    assert "result" not in names or names["result"].converged
+    for home in "HOME", "USERPROFILE":
+        monkeypatch.setenv(home, str(tmp_path))
+    monkeypatch.delenv("BIE_PLUGINS")
+    yield (reader := Reader())
+    reader.close()
+    forget_plugins()
 
 
-def test_the_example_file_opens():
-    (text,) = blocks(ROOT / "docs" / "file-format.md", "json")
-    assert file.loads(text, ROOT, catalog.node_types())["haze"].settings == {"sigma": 2}
+@each_page
+def test_every_command_and_block_works(page, reader):
+    reader.follow(page.read_text("utf-8"))
+    assert "result" not in reader.names or reader.names["result"].converged
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```ruby\nputs 1\n```",
+        "```\nbie examples\n```",
+        "```sh\nbie run nothing\n```",
+        "Type `bie nodes\nno.such`.",
+        "`bie run GRAPH --quickly`",
+        '`pip install ".[nothing]"`',
+        "`python3 launch.py everything`",
+        "`python benchmarks/speed.py nothing`",
+        "```sh\nbie --version\n```\n```output\nbie 0.0.1\n```",
+    ],
+)
+def test_a_wrong_page_fails(text, reader):
+    with pytest.raises((AssertionError, FileNotFoundError)):
+        reader.follow(text)
+
+
+def test_output_may_differ_only_by_rounding_and_chance():
+    assert agrees("  area = 25.10 ± 0.04 mm²", "area = 25.131 ± 0.045 mm²")
+    for printed in "25.2 ± 0.04 mm²", "25.1 ± 0.08 mm²", "25.1 mm²", "25.1 ± 0.04 px²":
+        assert not agrees("area = 25.10 ± 0.04 mm²", f"area = {printed}")
+
+
+@pytest.mark.parametrize("name", TUTORIALS)
+def test_a_tutorial_names_only_settings_that_its_templates_have(name):
+    text = (ROOT / "docs" / name).read_text("utf-8")
+    table = re.search(r"\| Setting \|.*?\n\n", text, re.DOTALL)[0]
+    graphs = map(bie.load, TUTORIALS[name])
+    known = {f"{n}.{key}" for g in graphs for n in g.nodes for key in g[n].kind.settings}
+    named = set(re.findall(r"`(\w+\.\w+)`", table))
+    assert named and named <= known
+
+
+def test_every_benchmark_finds_what_it_imports():
+    for script in ROOT.glob("benchmarks/*.py"):
+        check_benchmark(script)
+
+
+@cache
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@each_page
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text("utf-8")):
+        target = Path(page.parent, file) if file else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), (file, anchor)

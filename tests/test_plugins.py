@@ -2,11 +2,11 @@
 
 import re
 import runpy
-import sys
 import tomllib
 from pathlib import Path
 
 import pytest
+from manual import forget_plugins
 
 import bie
 from bie import catalog, nodes, templates
@@ -16,14 +16,7 @@ PAGE = (Path(__file__).parent.parent / "docs" / "plugins.md").read_text("utf-8")
 
 
 def block(language):
-    return re.search(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)[1]
-
-
-def forget():
-    catalog._installed.cache_clear()
-    catalog.node_types.cache_clear()
-    for name in [name for name in sys.modules if name.startswith(("bie_plugins", "bie_lab"))]:
-        del sys.modules[name]
+    return re.search(rf"```{language} file=\S+\n(.*?)```", PAGE, re.DOTALL)[1]
 
 
 @pytest.fixture
@@ -33,16 +26,15 @@ def folder(tmp_path, monkeypatch):
     runpy.run_path(str(own / "vignette.py"), run_name="__main__")
     monkeypatch.setenv("BIE_PLUGINS", str(own))
     monkeypatch.chdir(tmp_path)
-    forget()
+    forget_plugins()
     yield own
-    forget()
+    forget_plugins()
 
 
-def test_a_dropped_file_works_in_every_command(folder, disc_file):
-    for line in block("sh").splitlines()[1:]:
-        assert main([*line.split()[1:], *["--jobs", "1", "--no-figures"] * ("batch" in line)]) == 0
-    strength = bie.run("results/fitted.bie").quantities["lens.strength"]
+def test_a_dropped_file_gives_a_template_with_error_bars(folder, disc_file):
+    strength = bie.run("vignetted").quantities["lens.strength"]
     assert strength == pytest.approx(0.15, abs=3 * strength.sd) and strength.sd < 1e-3
+    bie.run_batch("vignetted", {"simulate.seed": [1]}, out="seeds", jobs=1, figures=False)
     assert "lens.strength_sd" in Path("seeds/table.csv").read_text("utf-8")
     assert "vignetted" in templates.suited(disc_file)
 
