@@ -1,7 +1,6 @@
 """Reading each format beside its plain library call, and writing the results folder."""
 
 import tempfile
-import tracemalloc
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import pydicom
 import tifffile
 from astropy.io import fits
 from scipy.io import loadmat, savemat
-from timing import Row, side_by_side
+from timing import Row, peak_megabytes, side_by_side
 
 import bie
 from bie import nodes as n
@@ -68,14 +67,6 @@ def reading(root):
         partial(read_outlines, path, "px"), partial(np.loadtxt, path, delimiter=","), rounds=3
     )
     yield Row("Reading a table of 100,000 points", ours, "s", "NumPy", theirs)
-
-
-def peak_megabytes(call):
-    tracemalloc.start()
-    call()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
 
 
 def fitted_disc(side, path):

@@ -5,8 +5,12 @@ from html.parser import HTMLParser
 
 import PIL.Image
 import pytest
+import tifffile
 
 import bie
+from bie import nodes as n
+from bie.core.model import Ref
+from bie.graph.document import Wire
 from bie.graph.scheduler import Scheduler
 from bie.results import report
 
@@ -53,3 +57,14 @@ def test_a_report_stands_alone_and_keeps_text_as_text(disc_file, tmp_path):
 def test_a_graph_that_has_not_run_says_so(tmp_path):
     report.write(Scheduler(bie.load("segment")), tmp_path / "report.html")
     assert any("No fit has been run" in text for text in Page(tmp_path / "report.html").texts)
+
+
+def test_each_density_has_its_own_standard_deviation_beside_it(tmp_path):
+    graph = bie.load("abel").add("half", n.Rescale).set(Ref("half", "gain"), 0.5)
+    graph = graph.add("other", n.DensityMap).connect(Wire("density", "half", "image"))
+    for source, port in ("axis", "axis"), ("beam", "beam"), ("half", "density"):
+        graph = graph.connect(Wire(source, "other", port))
+    bie.run(graph, out=tmp_path)
+    for name in "density", "density_sd":
+        whole, half = (tifffile.imread(tmp_path / f"{name}{end}.tif") for end in ("", "-2"))
+        assert half.mean() == pytest.approx(whole.mean() / 2, rel=0.02) and whole.mean() > 0

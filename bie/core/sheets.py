@@ -69,8 +69,9 @@ class Sheet:
         """How some cells, each with its line, write numbers. If that is in doubt, refuse."""
         numbers = [(line, cell) for line, cell in cells if is_number(cell)]
         marked = [(line, cell) for line, cell in numbers if "." in cell or "," in cell]
+        twice_marked = [cell for _, cell in marked if cell.count(".") + cell.count(",") > 1]
         for group, decimal in ",.", ".,":
-            if any(_GROUPED[group].fullmatch(c) and not re.fullmatch(_PLAIN, c) for _, c in marked):
+            if any(map(_GROUPED[group].fullmatch, twice_marked)):
                 return Marks(decimal, group)
         with_comma = [(line, cell) for line, cell in marked if "," in cell]
         if 0 < len(with_comma) < len(marked):

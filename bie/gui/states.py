@@ -15,7 +15,7 @@ from bie.core.values import summary
 from bie.graph.scheduler import NotReady, Scheduler
 from bie.gui.theme import Tone
 from bie.gui.thumbnails import thumbnail
-from bie.results import errors, findings
+from bie.results import estimates, findings
 
 Mood = Literal["done", "idle", "stale", "running", "waiting", "error"]
 _TONES: dict[Mood, Tone] = {"done": "good", "idle": "dim", "error": "error"}
@@ -75,6 +75,8 @@ def _with_errors(scheduler: Scheduler, name: str, key: str) -> Any:
     """A short list of numbers becomes text, with an error bar on each."""
     value = findings.with_error(scheduler, name, key)
     if isinstance(value, Numbers) and value.data.size <= 4:
-        found = (errors.estimate(scheduler, name, key, index) for index in range(value.data.size))
-        return ", ".join(map(summary, map(errors.attached, value.data.ravel().tolist(), found)))
+        found = (
+            estimates.estimate(scheduler, name, key, index) for index in range(value.data.size)
+        )
+        return ", ".join(map(summary, map(estimates.attached, value.data.ravel().tolist(), found)))
     return value

@@ -9,7 +9,7 @@ from bie.core.fields import File, Input, Number
 from bie.core.image import Image
 from bie.core.node import Node
 from bie.io import images
-from bie.io.windows import windowed_like
+from bie.io.cropping import windowed_like
 from bie.numerics import noise, pixels
 from bie.numerics.arrays import Array
 

@@ -13,7 +13,7 @@ from bie.core.image import Grid, Image, require_size
 from bie.core.linear import Linearized, identity
 from bie.core.node import Node
 from bie.io import images, outlines
-from bie.io.windows import Box, Crop, windowed
+from bie.io.cropping import Box, Crop, windowed
 from bie.numerics import detect
 
 

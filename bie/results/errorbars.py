@@ -15,7 +15,7 @@ from bie.graph.scheduler import Scheduler
 from bie.inference.uncertainty.probe import Probed
 from bie.io.outlines.table import by_outline
 from bie.numerics.arrays import Array
-from bie.results import errors, findings
+from bie.results import estimates, findings
 from bie.version import __version__
 
 _MOST_OUTLINES, _MOST_CORRELATIONS, _MOST_HISTOGRAMS = 6, 8, 3
@@ -23,12 +23,12 @@ _BAR = np.array([0, 1, 1, 0])
 
 
 def bands(scheduler: Scheduler, node: str) -> Sequence[Band]:
-    known = errors.about(scheduler, node)
+    known = estimates.about(scheduler, node)
     return next((found.bands[name] for found, name in known if name in found.bands), ())
 
 
 def sd_image(scheduler: Scheduler, node: str) -> Image | None:
-    known = errors.about(scheduler, node)
+    known = estimates.about(scheduler, node)
     return next((found.images[name] for found, name in known if name in found.images), None)
 
 
@@ -88,7 +88,7 @@ def _correlations(found: Uncertainty, label: str) -> Plot:
 
 def described(scheduler: Scheduler) -> dict[str, Any]:
     """For summary.json, by node."""
-    return {name: _described(own) for name, own in errors.uncertainties(scheduler).items()}
+    return {name: _described(own) for name, own in estimates.uncertainties(scheduler).items()}
 
 
 def _described(found: Uncertainty) -> dict[str, Any]:
@@ -123,7 +123,7 @@ def files(scheduler: Scheduler) -> dict[str, bytes]:
     if own := [band for name in names for band in bands(scheduler, name)]:
         tables = (np.column_stack([b.points, b.normals, b.sd, b.low, b.high]) for b in own)
         contents["band.csv"] = by_outline("x,y,normal_x,normal_y,sd,low,high", tables)
-    for found in errors.uncertainties(scheduler).values():
+    for found in estimates.uncertainties(scheduler).values():
         if isinstance(found, Samples):
             contents["samples.nc"] = netcdf(found)
     return contents

@@ -1,6 +1,6 @@
 """Which of a graph's values are its findings. The rules hold for any graph, template or not."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from bie.core.array_settings import OutlineNumbers
@@ -15,7 +15,7 @@ from bie.graph.document import Graph, gradient_sources, live_sources, own_source
 from bie.graph.placeholder import Placeholder
 from bie.graph.scheduler import NotReady, Scheduler
 from bie.numerics.arrays import Array
-from bie.results import errors
+from bie.results import estimates
 
 
 def giving(graph: Graph, kind: type, among: Iterable[str]) -> list[str]:
@@ -78,41 +78,45 @@ def with_error(scheduler: Scheduler, name: str, setting: str | None = None) -> A
     """A node's value or one of its settings: as a `Quantity` if it has an error bar."""
     value, settings = scheduler.computed(name)
     if setting is None:
-        return errors.attached(
-            value, errors.estimate(scheduler, name) if isinstance(value, float) else None
+        return estimates.attached(
+            value, estimates.estimate(scheduler, name) if isinstance(value, float) else None
         )
-    return errors.attached(settings[setting], errors.estimate(scheduler, name, setting))
+    return estimates.attached(settings[setting], estimates.estimate(scheduler, name, setting))
 
 
 def quantities(scheduler: Scheduler) -> dict[str, float]:
+    """Measures, what exhibits and analyses report, and fitted numbers; those with errors first."""
     graph = scheduler.graph
-    nodes = in_use(graph)
-    found = {name: with_error(scheduler, name) for name in giving(graph, Quantity, nodes)}
-    own = graph.upstream(graph.ends(), own_sources)
-    for name in giving(graph, Exhibit, own):
+    found = {name: with_error(scheduler, name) for name in giving(graph, Quantity, in_use(graph))}
+    unsimulated = graph.upstream(graph.ends(), own_sources)
+    for name in giving(graph, Exhibit, unsimulated):
         found |= {f"{name}.{k}": number for k, number in scheduler.value(name).quantities().items()}
-    for name, uncertainty in errors.uncertainties(scheduler).items():
+    for name, uncertainty in estimates.uncertainties(scheduler).items():
         if uncertainty.probability is not None:
             found[f"{name}.probability"] = uncertainty.probability
     length = next((each.data.grid.unit for each in comparisons(scheduler)), "")
-    for name in own:
-        for key, value in scheduler.computed(name).settings.items():
-            setting = graph[name].kind.settings[key]
-            if isinstance(setting, Param) and (
-                key in scheduler.fitted(name) or setting.role == "blur"
-            ):
-                # A blur and a Parameter are their nodes' one number, so go by the node's name.
-                is_sole = setting.role == "blur" or isinstance(setting, Shared)
-                unit = {"length": length, "degrees": "°"}.get(setting.unit, "")
-                error = errors.estimate(scheduler, name, key)
-                found[name if is_sole else f"{name}.{key}"] = errors.attached(
-                    Quantity(value, unit), error
-                )
-            elif isinstance(value, OutlineNumbers) and key in scheduler.fitted(name):
-                for k, id in enumerate(scheduler.arguments(name)["polygons"].layout.ids):
-                    error = errors.estimate(scheduler, name, key, value.ids.index(id))
-                    found[f"{name}.{key}.{k}"] = errors.attached(value.as_dict()[id], error)
+    for name in unsimulated:
+        found.update(_fitted_numbers(scheduler, name, {"length": length, "degrees": "°"}))
     return dict(sorted(found.items(), key=lambda item: getattr(item[1], "sd", None) is None))
+
+
+def _fitted_numbers(
+    scheduler: Scheduler, name: str, units: Mapping[str, str]
+) -> Iterator[tuple[str, float]]:
+    """With their labels. A blur counts even if it was given."""
+    for key, value in scheduler.computed(name).settings.items():
+        setting, is_fitted = scheduler.graph[name].kind.settings[key], key in scheduler.fitted(name)
+        if isinstance(setting, Param) and (is_fitted or setting.role == "blur"):
+            # A blur and a Parameter are their nodes' one number, so go by the node's name.
+            is_sole = setting.role == "blur" or isinstance(setting, Shared)
+            number = Quantity(value, units.get(setting.unit, ""))
+            error = estimates.estimate(scheduler, name, key)
+            yield name if is_sole else f"{name}.{key}", estimates.attached(number, error)
+        elif isinstance(value, OutlineNumbers) and is_fitted:
+            numbers = value.as_dict()
+            for k, id in enumerate(scheduler.arguments(name)["polygons"].layout.ids):
+                error = estimates.estimate(scheduler, name, key, value.ids.index(id))
+                yield f"{name}.{key}.{k}", estimates.attached(numbers[id], error)
 
 
 def final_costs(graph: Graph) -> list[str]:

@@ -20,7 +20,7 @@ from bie.graph.document import gradient_sources
 from bie.graph.scheduler import Scheduler
 from bie.graph.study import optimizer_of
 from bie.numerics.arrays import Array
-from bie.results import errorbars, errors, overlay
+from bie.results import errorbars, estimates, overlay
 from bie.results.findings import final_costs, giving, last_of
 
 
@@ -51,15 +51,7 @@ def of_node(scheduler: Scheduler, name: str) -> list[Panel]:
     """An image alone; an outline or a cost with its data, prediction and residual."""
     graph = scheduler.graph
     if issubclass(graph[name].kind, Analysis):
-        scheduler.require_wires(name)
-        cost = graph[optimizer_of(graph, name)].inputs.get("cost", ())
-        own = [
-            p for found in _available(scheduler, [name]) for p in _analysed(scheduler, name, found)
-        ]
-        return [
-            *(p for c in cost for p in _of_model(scheduler, c, name)[: 1 if own else None]),
-            *own,
-        ]
+        return _of_analysis(scheduler, name)
     if issubclass(graph[name].kind, Solver):
         scheduler.require_wires(name)
         # Empty until it has run, so that the pictures keep their places while a point is dragged.
@@ -71,6 +63,15 @@ def of_node(scheduler: Scheduler, name: str) -> list[Panel]:
     if isinstance(value, Image):
         return [Picture(name, value)]
     return _of_model(scheduler, name)
+
+
+def _of_analysis(scheduler: Scheduler, name: str) -> list[Panel]:
+    """The data and what it found; until it has run, the model that it will study."""
+    scheduler.require_wires(name)
+    costs = scheduler.graph[optimizer_of(scheduler.graph, name)].inputs.get("cost", ())
+    model = [panel for cost in costs for panel in _of_model(scheduler, cost, name)]
+    own = [p for found in _available(scheduler, [name]) for p in _analysed(scheduler, name, found)]
+    return [*model[:1], *own] if own else model
 
 
 def _analysed(scheduler: Scheduler, name: str, found: Fit, is_brief: bool = False) -> list[Panel]:
@@ -129,13 +130,12 @@ def overview(scheduler: Scheduler, fits: Mapping[str, Fit]) -> list[Panel]:
         before = graph.upstream([cost])
         solvers = [name for name in graph.optimizers() if name in fits]
         own = [fits[name] for name in solvers if graph[name].inputs["cost"][0] in before]
-        sampler = next(reversed(errors.uncertainties(scheduler)), None)
+        sampler = next(reversed(estimates.uncertainties(scheduler)), None)
         shown += [*_of_model(scheduler, cost, sampler), *(convergence(fit.history) for fit in own)]
     scans = giving(graph, Scan, graph.upstream(final_costs(graph), gradient_sources))
     analyses = [name for name in graph.solvers() if name not in graph.optimizers()]
-    exhibits = giving(
-        graph, Exhibit, graph.remove(*analyses, *giving(graph, float, graph.nodes)).ends()
-    )
+    measures = giving(graph, float, graph.nodes)
+    exhibits = giving(graph, Exhibit, graph.remove(*analyses, *measures).ends())
     for name in dict.fromkeys([*scans, *exhibits]):
         shown += of_node(scheduler, name)
     for name in analyses:

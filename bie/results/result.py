@@ -14,7 +14,7 @@ from bie.graph import script
 from bie.graph.document import Graph
 from bie.graph.solving import Solution
 from bie.numerics.arrays import Array
-from bie.results import errors, exports, findings, folder, report
+from bie.results import estimates, exports, findings, folder, report
 
 FileName = str | os.PathLike[str]
 
@@ -71,7 +71,7 @@ class Result:
     @property
     def uncertainty(self) -> Uncertainty | None:
         """Correlations, bands, images and the evidence: from MCMC if it converged, else Laplace."""
-        return next(reversed(errors.uncertainties(self._solution.scheduler).values()), None)
+        return next(reversed(estimates.uncertainties(self._solution.scheduler).values()), None)
 
     @property
     def left_out(self) -> list[str]:
