@@ -11,7 +11,8 @@ import pydicom
 import tifffile
 from astropy.io import fits
 from scipy.io import loadmat, savemat
-from timing import Row, peak_megabytes, side_by_side
+from growth import peak_bytes
+from timing import Row, side_by_side
 
 import bie
 from bie import nodes as n
@@ -81,7 +82,7 @@ def fitted_disc(side, path):
 def writing(root):
     for side in 128, 1024, 4096:
         write = partial(fitted_disc(side, root / "disc.tif").write, root / "results")
-        memory = peak_megabytes(write)
+        memory = peak_bytes(write) / 1e6
         yield Row(f"Writing the results of a {side}² fit", *side_by_side(write, rounds=3))
         yield Row("… memory, beyond the fit's", memory, "MB")
 

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from growth import peak_bytes
 from timing import Row, side_by_side
 
 import bie
@@ -19,15 +20,15 @@ COUNTS = 20, 200, 2000
 
 
 def script(count):
-    """A sum of discs, each through a chain of filters, compared with data. It has `count` nodes."""
+    """A sum of discs, each through a chain of filters, compared with data: 10 nodes a disc."""
     data = n.LoadImage(array=np.random.default_rng(count).normal(size=(16, 16)))
     discs, ends = [], []
-    for number in range((count - 4) // 8):
+    for number in range(count // 10):
         discs.append(
             disc := n.Circle(x=number % 7 - 3, y=number % 5 - 2, radius=3 + number / count)
         )
         image = n.Rasterize(n.ToPolygon(disc), data)
-        for kind in n.Rescale, n.Blur, n.Rescale, n.Blur, n.Rescale:
+        for kind in [n.Rescale, n.Blur] * 3 + [n.Rescale]:
             image = kind(image)
         ends.append(image)
     cost = n.GaussianLikelihood(n.Add(ends), data, sigma=1)
@@ -52,11 +53,12 @@ def works(count, path):
 def scaling(root):
     by_count = [works(count, root / f"{count}.bie") for count in COUNTS]
     for work in by_count[0]:
-        times = side_by_side(*(own[work] for own in by_count), rounds=3)
+        calls = [own[work] for own in by_count]
+        times = side_by_side(*calls, rounds=3)
         yield Row(f"{work} {COUNTS[-1]:,} nodes", times[-1])
-        yield Row(
-            "… growth for ten times as many", max(np.divide(times[1:], times[:-1])), "×", most=12
-        )
+        for name, costs in ("time", times), ("memory", list(map(peak_bytes, calls))):
+            worst = max(np.divide(costs[1:], costs[:-1]))
+            yield Row(f"… its {name}, at worst over that for a tenth", worst, "×", most=12)
 
 
 def stored(root):

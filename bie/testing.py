@@ -66,10 +66,17 @@ def check_linear(label: str, linear: Linear, size: int) -> None:
     pairs = [
         (linear.push(tangents[1:2]), pushed[1:2]),
         (linear.pull(cotangents[1:2]), pulled[1:2]),
-        (linear.push(sparse.csr_array(tangents)), pushed),
+        (linear.push(_as_sparse(tangents)), pushed),
     ]
     if any(_mismatch(dense(a), b) > 1e-9 for a, b in pairs):
         raise DerivativeError(f"{label}: a batch does not act like its rows one by one.")
+
+
+def _as_sparse(rows: Array) -> sparse.csr_array:
+    """Spares SciPy's search for zeros, which takes seconds on a large image."""
+    count, size = rows.shape
+    places = np.tile(np.arange(size), count), size * np.arange(count + 1)
+    return sparse.csr_array((rows.ravel(), *places), rows.shape)
 
 
 def check_derivative(
@@ -93,6 +100,7 @@ def check_derivative(
 
 def _mismatch(a: Array, b: Array, allowance: Any = 0.0) -> float:
     """The relative difference, where `a` has a value: a missing pixel has no derivative."""
-    known = np.isfinite(a)
-    size = max(float(np.linalg.norm(a[known])), float(np.linalg.norm(b[known])), 1e-300)
-    return float(np.maximum(np.linalg.norm(a[known] - b[known]) - allowance, 0.0)) / size
+    if not (known := np.isfinite(a)).all():
+        a, b = a[known], b[known]
+    size = max(float(np.linalg.norm(a)), float(np.linalg.norm(b)), 1e-300)
+    return float(np.maximum(np.linalg.norm(a - b) - allowance, 0.0)) / size
