@@ -19,8 +19,6 @@ from bie.numerics.arrays import Array, Mask, Matrix
 
 _MOST_DIRECT_PIXELS = 600
 _WIDE = ("field", "density")
-_BLUR_A_BIN = 0.8
-"""Under this much blur, binning changes a curvature by about 5%."""
 _FIELD_BUDGET = 1 << 17
 """The most pixels times coefficients for which a field's curvature is worked out in full."""
 
@@ -76,10 +74,8 @@ class Chart:
         if self._borrowed:
             return evaluation.curvatures(directions, self.priors) | self._borrowed
         # Wide columns are costly, and being smooth they look the same when the image is binned.
-        binning = self.point.scale.binning
+        binning = max(self.point.scale.binning, self.point.harmless_binning)
         grid = self.point.posterior.grid if self.point.posterior.may_bin else None
-        while grid and binning <= min(self.point.blur / _BLUR_A_BIN, min(grid.shape) / 16) / 2:
-            binning *= 2
         local = {v.ref: directions[v.ref] for v in self.free if v.role not in _WIDE}
         fields, for_fields = self.size - sum(rows.shape[0] for rows in local.values()), binning
         while grid and fields > 2 and prod(grid.shape) / for_fields**2 * fields > _FIELD_BUDGET:
@@ -95,9 +91,7 @@ class Chart:
         return {name: _with_corner(whole[name], exact[name]) for name in whole}
 
     def _binned_curvatures(self, directions: dict[Ref, Matrix], binning: int) -> dict[str, Matrix]:
-        point = self.point
-        if binning != point.scale.binning:
-            point = point.posterior.at(point.values, replace(point.scale, binning=binning))
+        point = self.point.rescaled(replace(self.point.scale, binning=binning))
         return point.evaluation.curvatures(directions, self.likelihoods + self.priors)
 
     def _operator(self, term: str) -> LinearOperator:

@@ -26,6 +26,7 @@ METHODS: dict[str, Descent] = {
 }
 _ROUGH, _CLOSE, _FINE = 0.03, 0.004, 5e-4
 """Tolerances, as cost per coordinate. The finest is 0.03 standard deviations."""
+_HALVED = Scale(2)
 _BY_CHI2 = attrgetter("chi2")
 _MOST_NOTCHES = 4
 _CHI2_OF_A_NOTCH = 25.0
@@ -115,6 +116,15 @@ class _Search:
         )
         return is_costly and any(own.misfit > 2 for own in comparisons)
 
+    @property
+    def _is_blurred(self) -> bool:
+        """If so, the halved image shows all the detail, and the whole one only settles the fit."""
+        return self.posterior.shows_outlines and self.point.harmless_binning > 1
+
+    @property
+    def _shows_all(self) -> bool:
+        return self.point.scale == FULL_SCALE or (self.point.scale == _HALVED and self._is_blurred)
+
     def _try_again(self, scales: Sequence[Scale]) -> Iterator[Step]:
         first = self.point
         if start := restart.retraced(first, self.shapes[0]):
@@ -130,8 +140,9 @@ class _Search:
             cut = notches.notched(before, self.shapes[0])
             if not cut or (point := before.changed(cut)).is_tangled:
                 return
-            self.point = point
+            self.point = point.rescaled(_HALVED) if self._is_blurred else point
             yield from self._rounds(is_first=False)
+            self.point = self.point.rescaled(FULL_SCALE)
             if self.point.chi2 > before.chi2 - _CHI2_OF_A_NOTCH:
                 self.point = before
                 return
@@ -155,14 +166,16 @@ class _Search:
             if self.posterior.has_density:  # held at a guess, it would bend a good outline
                 may_be_far = may_be_far and is_far(self.point)
             yield from self._rounds(is_first=may_be_far and scale is scales[0])
+            if self._shows_all:
+                self.point = self.point.rescaled(FULL_SCALE)
+                return
 
     def _rounds(self, is_first: bool) -> Iterator[Step]:
         """Descend, then revise the weights and the points, until neither changes much."""
         scale = self.point.scale
-        is_last = scale == FULL_SCALE
         # These would explain away the misfit of an outline that has yet to arrive.
         far = self._but("level", "field", "density", "blur", "noise") or self.free
-        near = far if scale.smoothing else self.free if is_last else self._but("noise")
+        near = far if scale.smoothing else self.free if scale == FULL_SCALE else self._but("noise")
         free = far if is_first else near
         # Each stage may find more detail than the last, but not under a prior that forbids it.
         old, is_near = self.point.values, not is_first and not scale.smoothing
@@ -172,9 +185,9 @@ class _Search:
         self.point = self.point.changed(
             {**eased, **better_misfits(self.point, self.misfits, is_near)}
         )
-        tolerance = _CLOSE if is_last else _ROUGH
         for round in range(_ROUNDS):
-            is_opening = round < _OPENING_ROUNDS
+            is_opening, is_last = round < _OPENING_ROUNDS, self._shows_all
+            tolerance = _CLOSE if is_last else _ROUGH
             chart, arrived = yield from self._descend(free, tolerance, self.steps_a_round)
             evidence, is_near = Evidence(chart), free is near and not scale.smoothing
             changes = {

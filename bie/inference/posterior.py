@@ -7,6 +7,8 @@ from math import inf
 from bie.core.image import Image
 from bie.core.model import Evaluation, Model, Scale, Step, Values
 
+_BLUR_A_BIN = 0.8
+
 
 class Posterior:
     def __init__(self, model: Model) -> None:
@@ -66,6 +68,14 @@ class Point:
         return min([*free, *model.held_blurs], default=0.0) / (pixel or 1.0)
 
     @property
+    def harmless_binning(self) -> int:
+        """The most that the blur hides: it changes a curvature by about 5%."""
+        binning, grid = 1, self.posterior.grid if self.posterior.may_bin else None
+        while grid and 2 * binning <= min(self.blur / _BLUR_A_BIN, min(grid.shape) / 16):
+            binning *= 2
+        return binning
+
+    @property
     def coarsest_binning(self) -> float:
         """The spacing of the finest density's grid in pixels, if there is one."""
         nodes = [v.ref.node for v in self.posterior.model.variables if v.role == "density"]
@@ -78,6 +88,9 @@ class Point:
 
     def changed(self, changes: Values) -> "Point":
         return self.posterior.at({**self.values, **changes}, self.scale) if changes else self
+
+    def rescaled(self, scale: Scale) -> "Point":
+        return self if scale == self.scale else self.posterior.at(self.values, scale)
 
     def step(self) -> Step:
         cost, evaluations = self.evaluation.cost, self.posterior.evaluations

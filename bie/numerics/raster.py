@@ -49,21 +49,42 @@ class Raster:
 
 def each_coverage(points: Array, offsets: Indices, shape: tuple[int, int]) -> Matrix:
     """The coverage of every loop by itself, as the rows of a sparse array."""
-    values, pixels = [], []
-    for loop in np.split(points, offsets[1:-1]):
-        left, top = np.clip(np.floor(loop.min(axis=0)), 0, shape[::-1]).astype(int)
-        right, bottom = np.clip(np.ceil(loop.max(axis=0)), 0, shape[::-1]).astype(int)
-        after = np.roll(np.arange(len(loop)), -1)
-        boxed = Raster(loop - (left, top), after, (int(bottom - top), int(right - left)))
-        coverage = np.abs(boxed.coverage(np.ones(len(loop))))
-        covered = coverage > 1e-12
-        values.append(coverage[covered])
-        pixels.append(
-            np.add.outer(np.arange(top, bottom) * shape[1], np.arange(left, right))[covered]
-        )
-    starts = np.cumsum([0, *map(len, values)])
-    parts = np.concatenate(values), np.concatenate(pixels), starts
-    return sparse.csr_array(parts, (len(values), shape[0] * shape[1]))
+    parts = _each_coverage(np.ascontiguousarray(points), offsets, *shape)
+    return sparse.csr_array(parts, (len(offsets) - 1, shape[0] * shape[1]))
+
+
+@kernel
+def _each_coverage(
+    points: Array, offsets: Indices, rows: int, columns: int
+) -> tuple[Array, Indices, Indices]:
+    boxes, most = np.empty((len(offsets) - 1, 4), np.int64), 0
+    for k, box in enumerate(boxes):
+        left, top, right, bottom = columns, rows, 0, 0
+        for i in range(offsets[k], offsets[k + 1]):
+            column, row = _cell(points[i, 0], columns), _cell(points[i, 1], rows)
+            left, right = min(left, max(column, 0)), max(right, min(column + 1, columns))
+            top, bottom = min(top, max(row, 0)), max(bottom, min(row + 1, rows))
+        box[0], box[1], box[2], box[3] = left, top, right - left, bottom - top
+        most += box[2] * box[3]
+    values, pixels = np.empty(most), np.empty(most, np.int64)
+    starts, n = np.zeros(len(offsets), np.int64), 0
+    for k, box in enumerate(boxes):
+        left, top, width, height = box[0], box[1], box[2], box[3]
+        count = offsets[k + 1] - offsets[k]
+        loop, after, ones = np.empty((count, 2)), np.empty(count, np.int64), np.empty(count)
+        for i in range(count):
+            loop[i, 0], loop[i, 1] = points[offsets[k] + i, 0] - left, points[offsets[k] + i, 1] - top
+            after[i], ones[i] = (i + 1) % count, 1.0
+        coverage = np.zeros((height, width))
+        _fill(loop, after, *_cut(loop, after, height, width), ones, coverage)
+        for row in range(height):
+            for column in range(width):
+                if abs(coverage[row, column]) > 1e-12:
+                    values[n] = abs(coverage[row, column])
+                    pixels[n] = (top + row) * columns + left + column
+                    n += 1
+        starts[k + 1] = n
+    return values[:n], pixels[:n], starts
 
 
 @kernel

@@ -3,10 +3,14 @@
 import numpy as np
 import scipy
 
+from bie.numerics import pixels
 from bie.numerics.arrays import Array
 
 _SURROUNDINGS = 9
 """The side, in pixels, of the square around a pixel in which the residual stands for its noise."""
+_SMOOTH = 0.88
+"""The share of its power that a pattern must keep when halved, for the halved one to stand for it."""
+_FEW_PIXELS = 100**2
 _LONGEST_LAG = 0.25
 """As a share of the pattern's extent."""
 
@@ -24,12 +28,11 @@ def variance_picked_up(pattern: Array, residual: Array) -> tuple[float, float]:
     It sums the product of their autocorrelations over lags, under a flat-topped window. The second
     number is its standard deviation if the residual is white noise of unit variance.
     """
-    power = pattern**2
-    box = tuple(_extent(power.sum(axis=1 - k)) for k in (0, 1))
-    pattern, residual = pattern[box] / np.sqrt(power[box].sum()), residual[box]
-    weights = np.maximum(scipy.ndimage.uniform_filter(pattern**2, _SURROUNDINGS), 0) * np.isfinite(
-        residual
-    )
+    box = tuple(_extent(np.einsum(f"rc,rc->{axis}", pattern, pattern)) for axis in "rc")
+    pattern, residual, binning = _binned_while_smooth(pattern[box], residual[box])
+    pattern = pattern / np.linalg.norm(pattern)
+    nearby = scipy.ndimage.uniform_filter(pattern**2, max(_SURROUNDINGS // binning | 1, 3))
+    weights = np.maximum(nearby, 0) * np.isfinite(residual)
     weights /= weights.sum() or 1.0
     lags = [int(_LONGEST_LAG * side) for side in pattern.shape]
     shape = [
@@ -50,6 +53,19 @@ def variance_picked_up(pattern: Array, residual: Array) -> tuple[float, float]:
     wanted = window * autocorrelation(pattern)
     found = np.sum(wanted * autocorrelation(np.sqrt(weights) * np.nan_to_num(residual)))
     return float(found), float(np.sqrt(2 * max(np.sum(wanted**2 * autocorrelation(weights)), 0)))
+
+
+def _binned_while_smooth(pattern: Array, residual: Array) -> tuple[Array, Array, int]:
+    """A smooth pattern feels only the sums of the noise over blocks. White noise keeps its size."""
+    binning, least = 1, _SMOOTH * np.einsum("rc,rc", pattern, pattern)
+    while pattern.size > _FEW_PIXELS and min(pattern.shape) >= 32:
+        halved = pixels.block_sums(pattern) / 2
+        if np.vdot(halved, halved) < least:
+            break
+        means, counts = pixels.halve(np.ascontiguousarray(residual), 1.0 * np.isfinite(residual))
+        residual = (means * np.sqrt(counts))[: len(halved), : halved.shape[1]]
+        pattern, binning = halved, 2 * binning
+    return pattern, residual, binning
 
 
 def _extent(power: Array) -> slice:
