@@ -1,4 +1,4 @@
-"""A whole fit from a poor start, beside JAX with SciPy's L-BFGS and scikit-image's `chan_vese`."""
+"""A whole `deblur` fit from a poor start, with levels, blur and error bars to find."""
 
 import time
 
@@ -6,12 +6,13 @@ import jax_peer
 import numpy as np
 import peers
 from scenes import scene
+from timing import Row
 
 import bie
 from bie import nodes as n
 
 NOISE, BLUR = 0.1, 2.0
-SEEDS = (2000, 2002, 2004)  # star-shaped, which the JAX fit can follow
+SEEDS = range(2000, 2010, 2)  # star-shaped, which the JAX fit can follow
 
 
 def ours(own):
@@ -23,32 +24,33 @@ def ours_unaided(own):
     return bie.run("deblur", {"data.array": own.image}).outlines
 
 
-def measured(fit, scenes):
-    fit(scenes[0])  # compiles
+def in_jax(size, is_binned):
+    fit = jax_peer.fitter(size, NOISE, BLUR, is_binned)
+    return lambda own: fit(own.image, *own.poor_start)
+
+
+def measured(fits, size):
+    """Each fit's median seconds and error, after compiling. They take turns on each scene."""
+    for fit in fits:
+        fit(scene(1998, size, NOISE, BLUR))
     found = []
-    for own in scenes:
-        began = time.perf_counter()
-        loops = fit(own)
-        found.append((time.perf_counter() - began, own.error(loops)))
-    return "{:.2f} s, {:.3f} px".format(*np.median(found, axis=0))
+    for seed in SEEDS:
+        own = scene(seed, size, NOISE, BLUR)
+        for fit in fits:
+            began = time.perf_counter()
+            loops = fit(own)
+            found.append((time.perf_counter() - began, own.error(loops)))
+    return np.median(np.reshape(found, (len(SEEDS), len(fits), 2)), axis=0)
 
 
-def main():
-    print("| Image | BIE, no start | BIE, poor start | JAX, poor start | `chan_vese` |")
-    print("|---|---|---|---|---|")
-    for size in (128, 512, 1024):
-        scenes, jax_fit = (
-            [scene(s, size, NOISE, BLUR) for s in SEEDS],
-            jax_peer.fitter(size, NOISE, BLUR),
-        )
-        fits = (
-            ours_unaided,
-            ours,
-            lambda own, fit=jax_fit: fit(own.image, *own.poor_start),
-            peers.chan_vese,
-        )
-        print(f"| {size}² |", " | ".join(measured(fit, scenes) for fit in fits), "|", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+def rows():
+    for size in (128, 512):
+        fits = ours, in_jax(size, False), in_jax(size, True), ours_unaided, peers.chan_vese
+        own, plain, binned, unaided, chan_vese = measured(fits, size)
+        for work, (seconds, error), peer, theirs, lead in (
+            (f"{size}²", own, "JAX", plain, 5 if size == 512 else 2),
+            (f"{size}²", own, "JAX that also bins", binned, 2),
+            (f"{size}², no start", unaided, "`chan_vese`", chan_vese, None),
+        ):
+            yield Row(work, seconds, "s", peer, theirs[0], lead)
+            yield Row("Its boundary error", error, "px", peer, theirs[1], 1)

@@ -1,9 +1,10 @@
-"""Cost and gradient of spline, raster, blur and Φ through the graph engine, beside JAX."""
+"""Cost and gradient of spline, raster, blur and Φ through the graph engine."""
 
-import timeit
+from functools import partial
 
 import jax_peer
 import numpy as np
+from timing import Row, side_by_side
 
 import bie
 from bie import nodes as n
@@ -12,11 +13,12 @@ from bie.graph.program import Program
 from bie.graph.scheduler import Scheduler
 
 
-def milliseconds(call):
-    call()
-    timer = timeit.Timer(call)
-    number = timer.autorange()[0]
-    return 1e3 * np.median(timer.repeat(5, number)) / number
+def gradient_by(ref, cost):
+    """What a solver calls at each step."""
+    scheduler = Scheduler(bie.build(cost))
+    program = Program(scheduler, "likelihood", [ref])
+    values = {ref: scheduler.given(ref.node)[ref.setting]}
+    return lambda: program.run(values).gradient([ref])[0]
 
 
 def compare(size, sigma):
@@ -27,35 +29,32 @@ def compare(size, sigma):
 
     image = n.Rasterize(n.ToPolygon(n.Spline(points=points), samples), data)
     cost = n.GaussianLikelihood(n.Blur(image, sigma=sigma) if sigma else image, data, sigma=0.1)
-    scheduler, ref = Scheduler(bie.build(cost)), Ref("spline", "points")
-    program, values = (
-        Program(scheduler, "likelihood", [ref]),
-        {ref: scheduler.given("spline")["points"]},
-    )
-
-    def ours():
-        tape = program.run(values)
-        return tape.cost.energy, tape.gradient([ref])[0]
-
-    times = []
-    for blur in jax_peer.BLURS[: None if sigma else 1]:
-        theirs = jax_peer.cost_and_gradient(data, 0.1, points, samples, sigma, blur)
-        expected = np.ravel(theirs(points)[1])
-        assert np.abs(ours()[1] - expected).max() < 2e-3 * np.abs(expected).max()
-        times.append(milliseconds(lambda theirs=theirs: theirs(points)))
-    return milliseconds(ours), min(times)
+    ours = gradient_by(Ref("spline", "points"), cost)
+    peers = [
+        partial(jax_peer.cost_and_gradient(data, 0.1, points, samples, sigma, blur), points)
+        for blur in jax_peer.BLURS[: None if sigma else 1]
+    ]
+    for peer in peers:
+        expected = np.ravel(peer()[1])
+        assert np.abs(ours() - expected).max() < 2e-3 * np.abs(expected).max()
+    own, *theirs = side_by_side(ours, *peers)
+    return own, min(theirs)
 
 
-def main():
-    print("| Image | Blur | BIE (ms) | JAX (ms) | Ratio |\n|---|---|---|---|---|")
-    for sigma in (0, 2):
+def chain(length):
+    """Nodes that do next to nothing, so that their time is the engine's and their own calls'."""
+    image = n.Rescale(np.ones((2, 2)), gain=1.0, name="first")
+    for index in range(length):
+        image = n.Rescale(image, name=f"next{index}")
+    cost = n.GaussianLikelihood(image, np.zeros((2, 2)), sigma=1)
+    return gradient_by(Ref("first", "gain"), cost)
+
+
+def rows():
+    for sigma in (2, 0):
         for size in (128, 512, 2048):
             ours, theirs = compare(size, sigma)
-            print(
-                f"| {size}² | {sigma} px | {ours:.3g} | {theirs:.3g} | {theirs / ours:.1f} |",
-                flush=True,
-            )
-
-
-if __name__ == "__main__":
-    main()
+            yield Row(f"{size}², blur {sigma} px", ours, "s", "JAX", theirs, lead=2)
+    none, few, many = side_by_side(chain(0), chain(100), chain(1000))
+    yield Row("Each of 1,000 trivial nodes", (many - none) / 1000, most=10e-6)
+    yield Row("1,000 nodes over 100", many / few, "times", most=12)

@@ -71,25 +71,42 @@ def cost_and_gradient(data, noise, points, samples, sigma, blur):
     return lambda points: jax.block_until_ready(jitted(points, data))
 
 
-def fitter(size, noise, sigma, count=64):
-    """Coarse to fine with SciPy's L-BFGS, told the levels (0 and 1), the noise and the blur."""
-    matrix = spline_matrix(count, size // 16)
+def fitter(size, noise, sigma, is_binned, count=64):
+    """Coarse to fine with SciPy's L-BFGS, told the levels (0 and 1), the noise and the blur.
 
-    @jax.jit
-    @jax.value_and_grad
-    def cost(flat, data, extra):
-        points = flat.reshape(-1, 2)
-        image = blur_by_fft(coverage(matrix @ points, size, 4), jnp.hypot(sigma, extra))
-        bends = jnp.roll(points, 1, axis=0) - 2 * points + jnp.roll(points, -1, axis=0)
-        return jnp.sum((image - data) ** 2) / (2 * noise**2) + 200 / size * jnp.sum(bends**2)
+    Coarse stages smooth both the data and the model, and may also bin them.
+    """
+
+    def stage(extra):
+        binning = max(int(extra / 4), 2) if extra and is_binned else 1
+        side, width = size // binning, np.hypot(sigma, extra) / binning
+        matrix = spline_matrix(count, max(side // 16, 2))
+        blur = blur_by_slices if width < 3 else blur_by_fft
+
+        @jax.jit
+        def seen(data):
+            binned = data.reshape(side, binning, side, binning).mean(axis=(1, 3))
+            return blur_by_fft(binned, extra / binning) if extra else binned
+
+        @jax.jit
+        @jax.value_and_grad
+        def cost(flat, data):
+            points = flat.reshape(-1, 2)
+            image = blur(coverage(matrix @ points / binning, side, 4), width)
+            bends = jnp.roll(points, 1, axis=0) - 2 * points + jnp.roll(points, -1, axis=0)
+            misfit = jnp.sum((image - data) ** 2) * binning**2 / (2 * noise**2)
+            return misfit + 200 / size * jnp.sum(bends**2)
+
+        return seen, cost, {"maxiter": 60 if extra else 200, "ftol": 1e-7}
+
+    stages = [stage(extra) for extra in (*(size / 2**k for k in range(3, 8)), 0)]
+    fine = spline_matrix(count, 32)
 
     def fit(data, radius, centre):
         angles = 2 * np.pi * np.arange(count) / count
         flat = (centre + radius * np.column_stack([np.cos(angles), np.sin(angles)])).ravel()
-        for extra in (size / 8, size / 16, size / 32, size / 64, size / 128, 0.0):
-            arguments = blur_by_fft(data, extra), extra
-            options = {"maxiter": 60 if extra else 200, "ftol": 1e-7}
-            flat = optimize.minimize(cost, flat, arguments, "L-BFGS-B", True, options=options).x
-        return [matrix @ flat.reshape(-1, 2)]
+        for seen, cost, options in stages:
+            flat = optimize.minimize(cost, flat, (seen(data),), "L-BFGS-B", True, options=options).x
+        return [fine @ flat.reshape(-1, 2)]
 
     return fit

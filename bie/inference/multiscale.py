@@ -24,7 +24,7 @@ METHODS: dict[str, Descent] = {
     "gauss-newton": gauss_newton.descend,
     **{name: partial(first_order.descend, name) for name in ("l-bfgs", "conjugate", "descent")},
 }
-_ROUGH, _CLOSE, _FINE = 0.03, 0.004, 5e-4
+_ROUGH, _CLOSE, _FINE = 0.1, 0.004, 5e-4
 """Tolerances, as cost per coordinate. The finest is 0.03 standard deviations."""
 _HALVED = Scale(2)
 _BY_CHI2 = attrgetter("chi2")

@@ -1,6 +1,7 @@
 """Proposes a notch or a spike where the residual shows one that noise kept an outline out of."""
 
 from collections.abc import Iterator
+from math import log, sqrt
 
 import numpy as np
 import scipy
@@ -14,6 +15,8 @@ from bie.numerics.arrays import Array
 _WIDTH = 1.5
 _PEAK, _RIM = 4.0, 2.5
 """In standard deviations of the smoothed residual."""
+_SHORT = 400
+"""In pixels. Noise has more chances along a longer outline, so a peak must be higher there."""
 _WIDEST_GAP = 5.0
 """In pixels, between the outline and a feature that belongs to it."""
 
@@ -29,7 +32,9 @@ def notched(point: Point, variable: Variable) -> Values | None:
         return None
     residual, polygons = comparisons[0].residual, shape.polygons
     pixel, ends = residual.grid.pixel, polygons.data[polygons.layout.neighbours[1]]
-    for feature in _features(detect.significance(residual.data, _WIDTH)):
+    chances = max(polygons.edge_lengths.sum() / (_SHORT * pixel), 1)
+    peak = sqrt(_PEAK**2 + 2 * log(chances))
+    for feature in _features(detect.significance(residual.data, _WIDTH), peak):
         places = residual.grid.from_pixels(feature)
         depths = polygon.offsets_from(places, polygons.data, ends)[0] / pixel
         if depths.min() < _WIDEST_GAP and depths.max() > _WIDTH:
@@ -42,9 +47,9 @@ def notched(point: Point, variable: Variable) -> Values | None:
     return None
 
 
-def _features(scores: Array) -> Iterator[Array]:
+def _features(scores: Array, peak: float) -> Iterator[Array]:
     """The (right, down) pixel centres of each patch around a peak, strongest first."""
-    rows, columns = np.nonzero(np.abs(scores) > _PEAK)
+    rows, columns = np.nonzero(np.abs(scores) > peak)
     is_used = np.zeros(scores.shape, np.bool_)
     for k in np.argsort(-np.abs(scores[rows, columns]))[:200]:
         row, column = rows[k], columns[k]

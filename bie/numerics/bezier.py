@@ -4,6 +4,7 @@ A loop of n patches of degree d has n·d control points: each patch's first d, i
 next patch's first. Matrices here act on an n × 2 array of points.
 """
 
+from functools import cache
 from math import comb
 
 import numpy as np
@@ -90,14 +91,19 @@ def blocks_matrix(blocks: Array, rows: Indices, columns: Indices, shape: tuple[i
     return sparse.csr_array((blocks.ravel(), (down, across)), (2 * shape[0], 2 * shape[1]))
 
 
-def area_gradient(points: Array, degree: int, patches: Indices) -> Array:
-    """The exact gradient of the signed area. The area, being quadratic, is ½ gradient · points."""
+@cache
+def _moments(degree: int) -> Array:
+    """The integral of each Bernstein polynomial times the slope of each."""
     t, weights = np.polynomial.legendre.leggauss(degree)
     t = (t + 1) / 2
+    return np.asarray((bernstein(degree, t).T * weights / 2) @ bernstein_slope(degree, t))
+
+
+def area_gradient(points: Array, degree: int, patches: Indices) -> Array:
+    """The exact gradient of the signed area. The area, being quadratic, is ½ gradient · points."""
     # Moving the curve by δ adds ∮ δ × tangent.
-    moment = (bernstein(degree, t).T * weights / 2) @ bernstein_slope(degree, t)
     indices = patch_indices(degree, patches)
-    tangents = moment @ points[indices]
+    tangents = _moments(degree) @ points[indices]
     gradient = np.zeros_like(points)
     np.add.at(gradient, indices, tangents[..., ::-1] * (1, -1))
     return gradient

@@ -97,6 +97,8 @@ def objects(image: Array, noise: float, polarity: int = 0, faintest: float = 0.0
             sign = 1 if np.sum(sample * np.abs(sample)) >= 0 else -1
         away = -sign * sample
         smooth *= sign
+        if smooth.max() <= max(faintest, _FAINTEST * abs(found.contrast)):
+            break  # more smoothing would only lower it
         # The side away from the objects shows what the background itself does.
         clutter = 1.48 * float(np.median(away[away > 0])) if (away > 0).any() else 0.0
         clear = max(_CLEAR * noise / (2 * np.sqrt(np.pi) * width), 0.7 * _CLEAR * clutter)

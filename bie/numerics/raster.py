@@ -73,7 +73,10 @@ def _each_coverage(
         count = offsets[k + 1] - offsets[k]
         loop, after, ones = np.empty((count, 2)), np.empty(count, np.int64), np.empty(count)
         for i in range(count):
-            loop[i, 0], loop[i, 1] = points[offsets[k] + i, 0] - left, points[offsets[k] + i, 1] - top
+            loop[i, 0], loop[i, 1] = (
+                points[offsets[k] + i, 0] - left,
+                points[offsets[k] + i, 1] - top,
+            )
             after[i], ones[i] = (i + 1) % count, 1.0
         coverage = np.zeros((height, width))
         _fill(loop, after, *_cut(loop, after, height, width), ones, coverage)

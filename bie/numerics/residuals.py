@@ -9,7 +9,7 @@ from bie.numerics.arrays import Array
 _SURROUNDINGS = 9
 """The side, in pixels, of the square around a pixel in which the residual stands for its noise."""
 _SMOOTH = 0.88
-"""The share of its power that a pattern must keep when halved, for the halved one to stand for it."""
+"""The share of its power that a halved pattern must keep to stand for the whole."""
 _FEW_PIXELS = 100**2
 _LONGEST_LAG = 0.25
 """As a share of the pattern's extent."""
