@@ -10,8 +10,8 @@ import PIL.Image
 import pydicom
 import tifffile
 from astropy.io import fits
-from scipy.io import loadmat, savemat
 from growth import peak_bytes
+from scipy.io import loadmat, savemat
 from timing import Row, side_by_side
 
 import bie

@@ -54,7 +54,7 @@ def scaling(root):
     by_count = [works(count, root / f"{count}.bie") for count in COUNTS]
     for work in by_count[0]:
         calls = [own[work] for own in by_count]
-        times = side_by_side(*calls, rounds=3)
+        times = side_by_side(*calls)
         yield Row(f"{work} {COUNTS[-1]:,} nodes", times[-1])
         for name, costs in ("time", times), ("memory", list(map(peak_bytes, calls))):
             worst = max(np.divide(costs[1:], costs[:-1]))

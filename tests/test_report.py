@@ -3,16 +3,19 @@ import hashlib
 import io
 from html.parser import HTMLParser
 
+import numpy as np
 import PIL.Image
 import pytest
 import tifffile
 
 import bie
 from bie import nodes as n
+from bie.core.display import Picture
+from bie.core.image import Grid, Image
 from bie.core.model import Ref
 from bie.graph.document import Wire
 from bie.graph.scheduler import Scheduler
-from bie.results import report
+from bie.results import figure, report
 
 SLY = "<script>&amp;'\"{{7*7}}"
 
@@ -68,3 +71,11 @@ def test_each_density_has_its_own_standard_deviation_beside_it(tmp_path):
     for name in "density", "density_sd":
         whole, half = (tifffile.imread(tmp_path / f"{name}{end}.tif") for end in ("", "-2"))
         assert half.mean() == pytest.approx(whole.mean() / 2, rel=0.02) and whole.mean() > 0
+
+
+def test_a_wide_picture_keeps_its_few_rows_apart():
+    stripes = np.repeat([[0.0], [1], [0], [1], [0]], 3001, axis=1)
+    stripes[2, ::7] = np.nan
+    content = figure.png([Picture("", Image(stripes, Grid(stripes.shape, (1, 600))))])
+    down_the_middle = np.array(PIL.Image.open(io.BytesIO(content)).convert("L"))[60:380, 250]
+    assert np.count_nonzero(np.diff(down_the_middle > 128)) == 4 and down_the_middle[160] == 0

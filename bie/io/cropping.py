@@ -49,22 +49,23 @@ def windowed(image: Image, crop: Box | None, factor: int) -> Image:
     part = image.data[top : top + rows * factor, left : left + columns * factor]
     x, y = whole.from_pixels(np.array([left, top]) + np.array(part.shape[::-1]) / 2).tolist()
     spacing = whole.spacing[0] * factor, whole.spacing[1] * factor
-    return Image(
-        _means(part, factor), Grid((rows, columns), spacing, whole.unit, (x, y), whole=whole)
-    )
+    grid = Grid((rows, columns), spacing, whole.unit, (x, y), whole=whole)
+    return Image(block_means(part, factor, factor), grid)
 
 
-def _means(data: Array, factor: int) -> Array:
-    """Of the pixels that have a value."""
+def block_means(data: Array, down: int, across: int) -> Array:
+    """Of the pixels that have a value. Rows and columns left over are dropped."""
+    rows, columns = data.shape[0] // down, data.shape[1] // across
+    strips = data[: rows * down, : columns * across].reshape(rows, down, -1)
+    known = np.isfinite(strips)
 
-    def sums(values: Any) -> Array:
-        strips = values.reshape(-1, factor, values.shape[1]).sum(axis=1, dtype=np.float64)
-        return np.asarray(np.add.reduceat(strips, range(0, values.shape[1], factor), axis=1))
+    def sums(by_column: Array) -> Array:
+        return np.add.reduceat(by_column, range(0, columns * across, across), axis=1)
 
-    if (known := np.isfinite(data)).all():
-        return sums(data) / factor**2
-    counts = sums(known)
-    return sums(np.where(known, data, 0)) / np.where(counts, counts, np.nan)
+    if known.all():
+        return sums(strips.sum(axis=1)) / (down * across)
+    counts = sums(known.sum(axis=1))
+    return sums(strips.sum(axis=1, where=known)) / np.where(counts, counts, np.nan)
 
 
 def windowed_like(image: Image, grid: Grid) -> Image:

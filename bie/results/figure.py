@@ -12,7 +12,10 @@ from matplotlib.ticker import LogFormatter
 from matplotlib.transforms import offset_copy
 
 from bie.core.display import Panel, Picture, Plot, as_one_line, as_quadrilaterals
+from bie.core.image import Image
 from bie.core.scan import ViewGrid
+from bie.io.cropping import block_means
+from bie.numerics.arrays import Array
 
 _PANEL_INCHES = (5.4, 4.6)
 _MOST_PIXELS = 800
@@ -60,17 +63,26 @@ def _spare_layout(axes: Any) -> None:
     axes.xaxis.set_label_coords(0.5, 0, offset_copy(axes.transAxes, axes.figure, 0, -22, "points"))
 
 
+def _reduced(image: Image) -> tuple[Array, tuple[float, float, float, float]]:
+    """Its pixels and their bounds. Each side is binned alone, so that a few views stay apart."""
+    down, across = (-(-side // _MOST_PIXELS) for side in image.grid.shape)
+    pixels = block_means(image.data, down, across)
+    (left, _, _, top), (dx, dy) = image.grid.bounds, image.grid.spacing
+    height, width = pixels.shape[0] * down * dy, pixels.shape[1] * across * dx
+    return pixels, (left, left + width, top - height, top)
+
+
 def _draw_picture(figure: Figure, axes: Any, picture: Picture) -> None:
     if (image := picture.image) is not None:
-        image = image.at_most(_MOST_PIXELS)
+        pixels, bounds = _reduced(image)
         low, high = picture.levels
         colours = colormaps["RdBu_r" if picture.signed else "gray"].with_extremes(bad="#5a285a")
         drawn = axes.imshow(
-            image.data,
+            pixels,
             colours,
             vmin=low,
             vmax=high,
-            extent=image.grid.bounds,
+            extent=bounds,
             interpolation_stage="data",
         )
         scale = figure.colorbar(drawn, cax=axes.inset_axes([1.03, 0, 0.04, 1])).ax
@@ -80,7 +92,7 @@ def _draw_picture(figure: Figure, axes: Any, picture: Picture) -> None:
         unit = f" ({image.grid.unit})" * bool(image.grid.unit)
         axes.set_xlabel(f"x{unit}", parse_math=False)
         axes.set_ylabel(f"y{unit}", parse_math=False)
-        if picture.image and isinstance(grid := picture.image.grid, ViewGrid):
+        if isinstance(grid := image.grid, ViewGrid):
             views = np.unique(np.linspace(0, grid.shape[0] - 1, 5).astype(int))
             axes.set_yticks(grid.coordinates()[1][views, 0], map(str, views))
             axes.set_xlabel(f"across the beam{unit}", parse_math=False)
