@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from bie.numerics import buffers
 from bie.numerics.arrays import Array, Indices, Matrix
 from bie.numerics.compressed import Rows
 from bie.numerics.jit import kernel
@@ -53,7 +54,7 @@ def gaussian_taps(sigma: float) -> Taps:
 
 def convolve(image: Array, down: Array, across: Array) -> Array:
     """Filter along columns with the taps `down` and along rows with `across`."""
-    return _convolve_into(np.empty(image.shape), image, down, across)
+    return _convolve_into(buffers.empty(image.shape), image, down, across)
 
 
 def _convolve_into(out: Array, image: Array, down: Array, across: Array) -> Array:
@@ -74,7 +75,7 @@ def convolve_rows(batch: Matrix, shape: tuple[int, ...], down: Array, across: Ar
     if not isinstance(batch, np.ndarray):
         parts = _convolve_sparse(*Rows.of(batch).parts, shape[0], shape[1], down, across)
         return sparse.csr_array(parts, batch.shape)
-    out = np.empty(batch.shape)
+    out = buffers.empty(batch.shape)
     for k in range(len(batch)):
         _convolve_into(out[k].reshape(shape), batch[k].reshape(shape), down, across)
     return out

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from bie.numerics import bezier
+from bie.numerics import bezier, buffers
 from bie.numerics.arrays import Array, Matrix
 
 _B_SPLINE_AS_BEZIER = np.array([[1, 4, 1, 0], [0, 4, 2, 0], [0, 2, 4, 0], [0, 1, 4, 1]]) / 6
@@ -39,8 +39,10 @@ def interpolation(places: Array, count: int) -> Matrix:
 def spread(coefficients: Array, down: Array, across: Array) -> Array:
     """The fields of a stack of coefficient arrays."""
     rows = down @ coefficients
+    out = buffers.empty((*rows.shape[:-1], len(across)))
     # A product over one term is several times slower than broadcasting.
-    return rows * across.T if across.shape[1] == 1 else rows @ across.T
+    product = np.multiply if across.shape[1] == 1 else np.matmul
+    return np.asarray(product(rows, across.T, out=out))
 
 
 def fit(terms: list[tuple[Array, Array, Array, Array]]) -> Array:

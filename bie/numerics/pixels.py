@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from bie.numerics import buffers
 from bie.numerics.arrays import Array
 from bie.numerics.jit import kernel
 from bie.numerics.threads import in_bands
@@ -140,7 +141,7 @@ _RMS_WITHIN_3_SIGMA = 0.98658
 
 
 def affine(values: Array, gain: float, offset: float) -> Array:
-    out = np.empty(values.shape)
+    out = buffers.empty(values.shape)
     _affine(values.ravel(), float(gain), float(offset), out.ravel())
     return out
 
@@ -187,7 +188,7 @@ def misfit(
 
     def one_pass(rows_kept: int) -> tuple[float, Array]:
         # A sum for each row, so that the total does not depend on the number of threads.
-        slope, sums = np.empty((rows_kept, data.shape[1])), np.empty(len(data))
+        slope, sums = buffers.empty((rows_kept, data.shape[1])), np.empty(len(data))
         band = partial(_misfit, prediction, data, weight, weights, slope, sums)
         in_bands(band, len(data), 2 * data.size)
         return float(sums.sum()), slope

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from bie.numerics import buffers
 from bie.numerics.arrays import Array, Indices, Matrix
 from bie.numerics.compressed import Rows
 from bie.numerics.jit import kernel
@@ -35,7 +36,7 @@ class Raster:
 
     def coverage(self, weights: Array) -> Array:
         """The area in each pixel of loops of positive signed area, times their edges' weights."""
-        image = np.zeros(self.shape)
+        image = buffers.zeros(self.shape)
         _fill(self.points, self.after, *self.pieces, weights, image)
         return image
 
