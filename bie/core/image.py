@@ -119,8 +119,8 @@ class Image(Value):
     def counts(self) -> Array | None:
         """How many measured pixels stand behind each value, or None if one behind all."""
         missing = ~np.isfinite(self.data)
-        if self.averaged is None and not missing.any():
-            return None
+        if not missing.any():
+            return self.averaged
         return np.where(missing, 0.0, 1.0 if self.averaged is None else self.averaged)
 
     @cached_property

@@ -11,11 +11,13 @@ import numpy as np
 from scipy import sparse
 
 from bie.numerics import pixels
-from bie.numerics.arrays import Array, Matrix
+from bie.numerics.arrays import Array, Matrix, as_batch
 from bie.numerics.compressed import Rows
 
 T = TypeVar("T")
 V_co = TypeVar("V_co", covariant=True)
+_MOST_KEPT = 1 << 23
+"""Numbers. A larger array is made again for each use, since a model has dozens."""
 
 
 def dense(batch: Matrix) -> Array:
@@ -64,13 +66,16 @@ class Linear:
 
 
 def once(make: Callable[[], T]) -> Callable[[], T]:
-    """Defer `make` until it is needed, and keep its result. Cheaper than `functools.cache`."""
+    """Defer `make` until it is needed, and keep its result unless that is a huge array."""
     kept: list[T] = []
 
     def get() -> T:
-        if not kept:
-            kept.append(make())
-        return kept[0]
+        if kept:
+            return kept[0]
+        made = make()
+        if not (isinstance(made, np.ndarray) and made.size > _MOST_KEPT):
+            kept.append(made)
+        return made
 
     return get
 
@@ -104,9 +109,10 @@ class _Vector:
         self._made: Array | None = None
 
     def _get(self) -> Array:
-        if self._made is None:
-            self._made = np.asarray(self._make(), np.float64).ravel()
-        return self._made
+        if (made := self._made) is None:
+            made = np.asarray(self._make(), np.float64).ravel()
+            self._made = made if made.size <= _MOST_KEPT else None
+        return made
 
     def spread(self, batch: Array) -> Array:
         # A lone 1 starts every gradient, and the vector may be a whole image.
@@ -124,7 +130,7 @@ def each_image(
     """A map from functions that take one image at a time, each reshaped to `shape`."""
 
     def batched(function: Callable[[Array], Array]) -> Callable[[Array], Array]:
-        return lambda batch: np.array([function(own.reshape(shape)).ravel() for own in batch])
+        return lambda batch: as_batch([function(own.reshape(shape)) for own in batch])
 
     return Linear(batched(apply), batched(transposed))
 

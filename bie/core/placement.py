@@ -1,15 +1,15 @@
 """Reading an image on another grid."""
 
-from collections.abc import Callable
 from functools import partial
 from math import cos, inf, radians, sin
 
 import numpy as np
 
 from bie.core.image import Grid
-from bie.core.linear import Linear, once
+from bie.core.linear import Linear, each_image, once
 from bie.numerics.affine import Affine
 from bie.numerics.arrays import Array, Mask
+from bie.numerics.pixels import add_scaled
 
 
 class Placement:
@@ -46,23 +46,31 @@ class Placement:
         """The pixels that read the source itself, and not a reflection."""
         return self._affine.inside()
 
-    def slopes(self, image: Array) -> dict[str, Callable[[], Array]]:
-        """The derivatives of `of(image)` by x, y, angle and scale."""
-        (dx, dy), (rows, columns) = self._source.spacing, self._grid.shape
-        across, up = (once(partial(self._affine.sampled, image, k)) for k in (1, 0))
+    def slopes(self, image: Array) -> Linear:
+        """The derivative of `of(image)` by x, y, angle and scale."""
+        (dx, dy), shape = self._source.spacing, self._grid.shape
+        rows, columns = (np.arange(count, dtype=float) for count in shape)
+        gradients = [once(partial(self._affine.sampled, image, k)) for k in (0, 1)]
+        # How each number moves the place that a pixel reads: (x, y) by (row, column, 1).
+        places, first = self._places.T, np.array([0.0, 0.0, 1.0])
+        shifts = [np.outer(-own, first) for own in self._back]
+        turn = radians(1) * np.array([places[1], -places[0]])
+        motions = np.array([*shifts, turn, places / -self._scale])[:, ::-1] / [[-dy], [dx]]
 
-        def moved(right: Array | float, upward: Array | float) -> Array:
-            return across() * (right / dx) - up() * (upward / dy)
+        def push(numbers: Array) -> Array:
+            total, moves = np.zeros(shape), np.tensordot(numbers, motions, 1)
+            for gradient, (a, b, c) in zip(gradients, moves, strict=True):
+                if a or b:
+                    total += gradient() * np.add.outer(a * rows + c, b * columns)
+                elif c:
+                    add_scaled(total, c, gradient())
+            return total
 
-        def place(k: int) -> Array:
-            down, along, first = self._places[:, k]
-            return np.asarray(
-                first + np.add.outer(down * np.arange(rows), along * np.arange(columns))
-            )
+        def moments(slope: Array, gradient: Array) -> Array:
+            down, across = (np.einsum(f"ij,ij->{k}", slope, gradient) for k in "ij")
+            return np.array([down @ rows, across @ columns, down.sum()])
 
-        return {
-            "x": lambda: moved(*-self._back[0]),
-            "y": lambda: moved(*-self._back[1]),
-            "angle": lambda: moved(place(1), -place(0)) * radians(1),
-            "scale": lambda: moved(place(0), place(1)) / -self._scale,
-        }
+        def pull(slope: Array) -> Array:
+            return np.tensordot(motions, [moments(slope.reshape(shape), g()) for g in gradients])
+
+        return each_image((-1,), push, pull)

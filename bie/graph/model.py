@@ -2,8 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import Any
 
 from bie.core.errors import BieError
 from bie.core.fields import Number, Shared
@@ -36,6 +34,10 @@ class GraphModel:
         ]
         self.held_blurs = [value for role, _, value in held if role == "blur"]
         self.held_levels = {key: value for role, key, value in held if role == "level"}
+        names = [call.name for call in self.program.calls]
+        arguments = (value for name in names for value in scheduler.arguments(name).values())
+        self._geometry = [own for own in arguments if isinstance(own, Axis | Beam | Scan)]
+        scheduler.release(names)  # the model has its own values for these
 
     @property
     def grid(self) -> Grid | None:
@@ -47,19 +49,14 @@ class GraphModel:
 
     @property
     def magnification(self) -> float | None:
-        values = self._arguments
+        values = self._geometry
         if not any(isinstance(value, Axis) for value in values):
             return None
         return next((own for own in values if isinstance(own, Beam)), PARALLEL).magnification
 
     @property
     def scan(self) -> Scan | None:
-        return next((own for own in self._arguments if isinstance(own, Scan)), None)
-
-    @cached_property
-    def _arguments(self) -> list[Any]:
-        calls = self.program.calls
-        return [v for call in calls for v in self._scheduler.arguments(call.name).values()]
+        return next((own for own in self._geometry if isinstance(own, Scan)), None)
 
     def first_guesses(self) -> Values:
         graph, arguments = self._scheduler.graph, self._scheduler.arguments

@@ -7,7 +7,7 @@ differs.
 
 import hashlib
 import json
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -21,6 +21,9 @@ from bie.core.values import Value
 from bie.graph.bypass import in_effect
 from bie.graph.document import Graph
 from bie.graph.outcome import Outcome
+
+_HUGE = 1 << 26
+"""Bytes."""
 
 
 class Computed(NamedTuple):
@@ -138,6 +141,14 @@ class Scheduler:
         self._outcomes[name] = computed
         if self.cache.getsizeof(computed) <= self.cache.maxsize:
             self.cache[self.key(name)] = computed
+
+    def release(self, names: Iterable[str]) -> None:
+        """Let go of the huge values among these. They are computed again if they are asked for."""
+        for name in names:
+            own = self._outcomes.get(name)
+            if isinstance(own, Computed) and self.cache.getsizeof(own) > _HUGE:
+                del self._outcomes[name]
+                self.cache.pop(self.key(name), None)
 
     def keeping(self, fits: Mapping[str, Fit]) -> "Scheduler":
         """A scheduler for the same graph with solvers' results in it, to be saved with it."""

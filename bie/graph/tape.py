@@ -1,6 +1,6 @@
 """The gradient engine: derivatives forward and backward through one run of a graph."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -82,7 +82,8 @@ class Tape:
         large = {ref for ref, rows in directions.items() if rows.shape[0] > chunk}
         if large and self._turns_dense(large, records, terms):
             return {term: self._curvature_in_chunks(term, directions, chunk) for term in terms}
-        pushed = [_forward(records, {ref: rows}) for ref, rows in directions.items()]
+        roots = [root for term in terms for root in self._terms[term][0].roots]
+        pushed = [_forward(records, {ref: rows}, roots) for ref, rows in directions.items()]
         return {
             term: gram(
                 [[_apply(root, own) for own in pushed] for root in record.roots], counts, weight
@@ -96,7 +97,7 @@ class Tape:
     ) -> list[Array]:
         (record, weight), records = self._terms[term], self._feeding([term])
         count = next(iter(tangents.values())).shape[0]
-        pushed = _forward(records, tangents)
+        pushed = _forward(records, tangents, record.roots)
         seeds: dict[Slot, Array] = {
             r: np.zeros((count, flatten(self._slots[r]).size)) for r in refs
         }
@@ -108,7 +109,7 @@ class Tape:
 
     def rooted(self, term: str, tangents: Mapping[Ref, Matrix]) -> Array | None:
         record, weight = self._terms[term]
-        image = _apply(record.roots[0], _forward(self._feeding([term]), tangents))
+        image = _apply(record.roots[0], _forward(self._feeding([term]), tangents, record.roots))
         return None if image is None else np.sqrt(weight) * dense(image)
 
     def random_pulls(self, refs: Sequence[Ref], random: np.random.Generator) -> list[Array]:
@@ -162,11 +163,19 @@ class Tape:
         return {r.name: (r, float(weights[r.name][0, 0])) for r in costs if r.roots}
 
 
-def _forward(records: Sequence[Record], tangents: Mapping[Ref, Matrix]) -> dict[Slot, Matrix]:
+def _forward(
+    records: Sequence[Record], tangents: Mapping[Ref, Matrix], roots: Iterable[Maps] = ()
+) -> dict[Slot, Matrix]:
+    """A batch may be a large image, so it is dropped after its last use unless `roots` need it."""
     batches: dict[Any, Matrix] = dict(tangents)
+    last_users = {slot: name for name, maps, _ in records for slot, _ in maps}
+    last_users |= {slot: "" for root in roots for slot, _ in root}
     for name, maps, _ in records:
         if (batch := _apply(maps, batches)) is not None:
             batches[name] = batch
+            for slot, _ in maps:
+                if last_users[slot] == name:
+                    batches.pop(slot, None)
     return batches
 
 

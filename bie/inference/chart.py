@@ -19,6 +19,8 @@ from bie.numerics.arrays import Array, Mask, Matrix
 
 _MOST_DIRECT_PIXELS = 600
 _WIDE = ("field", "density")
+_MOST_UNBINNED = 5_000_000
+"""Pixels. Binning more by 2 saves gigabytes, and weakens an edge blurred by 1 px by a tenth."""
 _FIELD_BUDGET = 1 << 17
 """The most pixels times coefficients for which a field's curvature is worked out in full."""
 
@@ -76,6 +78,8 @@ class Chart:
         # Wide columns are costly, and being smooth they look the same when the image is binned.
         binning = max(self.point.scale.binning, self.point.harmless_binning)
         grid = self.point.posterior.grid if self.point.posterior.may_bin else None
+        if grid and prod(grid.shape) > _MOST_UNBINNED:
+            binning = max(binning, 2)
         local = {v.ref: directions[v.ref] for v in self.free if v.role not in _WIDE}
         fields, for_fields = self.size - sum(rows.shape[0] for rows in local.values()), binning
         while grid and fields > 2 and prod(grid.shape) / for_fields**2 * fields > _FIELD_BUDGET:

@@ -1,13 +1,15 @@
 """A model, and the points at which it has been evaluated."""
 
-from dataclasses import dataclass
+import weakref
 from functools import cached_property
-from math import inf
+from math import inf, prod
 
 from bie.core.image import Image
 from bie.core.model import Evaluation, Model, Scale, Step, Values
 
 _BLUR_A_BIN = 0.8
+_HUGE = 3_000_000
+"""Pixels."""
 
 
 class Posterior:
@@ -25,34 +27,38 @@ class Posterior:
         self.has_density = any(v.role == "density" for v in model.variables)
         """If so, one curvature takes as long as several steps."""
         self.evaluations = 0
+        self._holder: weakref.ref[Point] | None = None
 
     def at(self, values: Values, scale: Scale) -> "Point":
+        return Point(self, values, scale)
+
+    def evaluate(self, point: "Point") -> Evaluation:
+        """Only the latest point keeps a huge evaluation. The others work it out again if asked."""
+        if self.grid and prod(self.grid.shape) > _HUGE * point.scale.binning**2:
+            if self._holder and (holder := self._holder()):
+                holder.forget()
+            self._holder = weakref.ref(point)
         self.evaluations += 1
-        return Point(self, values, scale, self.model.at(values, scale))
+        return self.model.at(point.values, point.scale)
 
 
-@dataclass(frozen=True)
 class Point:
-    posterior: Posterior
-    values: Values
-    scale: Scale
-    evaluation: Evaluation
-
-    @property
-    def cost(self) -> float:
-        return float(self.evaluation.cost)
-
-    @property
-    def chi2(self) -> float:
-        return sum(comparison.chi2 for comparison in self.evaluation.cost.comparisons)
-
-    @property
-    def excess(self) -> float:
+    def __init__(self, posterior: Posterior, values: Values, scale: Scale) -> None:
+        self.posterior, self.values, self.scale = posterior, values, scale
+        self._evaluation: Evaluation | None = None
+        cost = self.evaluation.cost
+        self.cost, self.chi2 = float(cost), sum(own.chi2 for own in cost.comparisons)
+        ratios = (own.chi2 / (own.misfit * own.count) for own in cost.comparisons if own.count)
+        self.excess = max([1.0, *ratios])
         """How many times its expected variance the residual has. Costs are judged in this unit."""
-        comparisons = self.evaluation.cost.comparisons
-        return max(
-            [1.0, *(own.chi2 / (own.misfit * own.count) for own in comparisons if own.count)]
-        )
+
+    @property
+    def evaluation(self) -> Evaluation:
+        self._evaluation = own = self._evaluation or self.posterior.evaluate(self)
+        return own
+
+    def forget(self) -> None:
+        self._evaluation = None
 
     @property
     def resolution(self) -> float:

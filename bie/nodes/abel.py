@@ -59,7 +59,6 @@ def _on_detector(view: View, half: Callable[[View], Half]) -> Linearized[Image]:
     centre = rays.columns * dx / 2, top - rays.rows * dy / 2
     source = Grid((rays.rows, rays.columns), (dx, dy), centre=centre)
     placement = Placement(source, view.grid, x, y, tilt, 1.0, rays.columns - 1)
-    slopes = placement.slopes(values)
 
     def by_beam(step: Array) -> Array:
         views = [View(view.axis, Beam(view.beam.data + way * step)) for way in (1, -1)]
@@ -69,7 +68,7 @@ def _on_detector(view: View, half: Callable[[View], Half]) -> Linearized[Image]:
     steps = 1e-7 * view.beam.magnification * np.diag([1, 1 / hypot(*source.shape) / dx])
     return Linearized(
         Image(placement.of(values), view.grid),
-        axis=stacked([slopes["x"], slopes["y"], slopes["angle"]]),
+        axis=matrix(lambda: np.eye(4, 3)).then(placement.slopes(values)),
         beam=stacked([lambda: by_beam(steps[0]), lambda: by_beam(steps[1])]),
         **{name: own.then(placement.linear) for name, own in partials.items()},
     )

@@ -16,6 +16,7 @@ from bie.core.linear import (
     each_image,
     identity,
     matrix,
+    row,
     stacked,
 )
 from bie.core.node import Node
@@ -114,6 +115,12 @@ class KernelBlur(Node, id="imaging.kernel"):
         return Linearized(image.like(blur.applied(image.data)), image=linear)
 
 
+def _mixed(arrays: Array) -> Linear:
+    """From a weight for each array to their sum."""
+    flat = arrays.reshape(len(arrays), -1)
+    return Linear(lambda batch: batch @ flat, lambda batch: batch @ flat.T)
+
+
 def _first_sigmas(image: Image, start: Image | None) -> Numbers:
     found = start.sigmas if isinstance(start, Surroundings) else ()
     return Numbers(np.array(found or [image.grid.pixel * max(*image.grid.shape, 96) / 12]))
@@ -148,24 +155,21 @@ class Scatter(Node, id="radiography.scatter"):
         shares: Numbers,
         stretch: float,
     ) -> Linearized[Image]:
-        grid, direct, widths, own = (
-            image.grid,
-            image.data,
-            stretch * sigmas.data.ravel(),
-            shares.data.ravel(),
-        )
+        grid, direct = image.grid, image.data
+        widths, own = stretch * sigmas.data.ravel(), shares.data.ravel()
         if len(own) != len(widths) or len(own) > _MOST_GAUSSIANS or own.sum() >= 1:
             raise BieError(f"Give up to {_MOST_GAUSSIANS} sigmas, with shares that sum to under 1.")
         wide = halo.Halo(grid.shape, grid.spacing)
         each, cosines, kept = wide.gains(widths), wide.cosines(direct), 1 - own.sum()
         gains = np.tensordot(own, each, 1)
 
-        def by_share(k: int) -> Array:
-            return add_scaled(wide.image(each[k] * cosines), -1.0, direct)
-
-        def by_sigma(k: int) -> Array:
-            return wide.image(-stretch * own[k] * widths[k] * wide.squares * each[k] * cosines)
-
+        widened = each_image(
+            (-1,),
+            lambda x: wide.image(x.reshape(gains.shape)),
+            lambda x: wide.image_transposed(x.reshape(grid.shape)),
+        )
+        taken = row(lambda: np.full(len(own), -1.0)).then(column(lambda: direct))
+        rates = -stretch * (own * widths)[:, None, None] * wide.squares
         linear = each_image(
             grid.shape,
             lambda x: add_scaled(wide.image(gains * wide.cosines(x)), kept, x),
@@ -175,8 +179,8 @@ class Scatter(Node, id="radiography.scatter"):
         )
         linear.sketch = identity
         seen, partials = add_scaled(wide.image(gains * cosines), kept, direct), {"image": linear}
-        for name, slope in ("shares", by_share), ("sigmas", by_sigma):
-            partials[name] = stacked([partial(slope, k) for k in range(len(own))])
+        partials["shares"] = _mixed(each * cosines).then(widened).plus(taken)
+        partials["sigmas"] = _mixed(rates * each * cosines).then(widened)
         partials["stretch"] = column(lambda: sigmas.data / stretch).then(partials["sigmas"])
         if field is not None:
             grid.require_same(field.grid)

@@ -7,13 +7,12 @@ from bie.core.curves import Polygons
 from bie.core.errors import BieError
 from bie.core.fields import Count, Input, Number, Param
 from bie.core.image import Image
-from bie.core.linear import Linearized, column, diagonal, identity, matrix, once
+from bie.core.linear import Linearized, column, diagonal, each_image, identity, once
 from bie.core.node import Node
 from bie.nodes.density import smooth_field
 from bie.nodes.imaging import drawn
-from bie.numerics import field, pixels, section
+from bie.numerics import field, partial, pixels, section
 from bie.numerics.arrays import Array
-from bie.numerics.partial import Variances
 
 
 def open_beam(like: Image, size: int) -> Numbers:
@@ -84,12 +83,13 @@ class PartialVolume(Node, id="radiography.partial"):
 
     @staticmethod
     def evaluate(depth: Image) -> Linearized[Image]:
-        within, less = Variances(depth.data), depth.data.copy()
-        spread = np.sqrt(within.values + 1e-300)
-        less.ravel()[within.pixels] -= np.logaddexp(spread, -spread) - np.log(2)
-        slopes = identity.plus(matrix(lambda: within.jacobian(-np.tanh(spread) / (2 * spread))))
+        slopes = each_image(
+            depth.grid.shape,
+            lambda change: partial.pushed(depth.data, change),
+            lambda slope: partial.pulled(depth.data, slope),
+        )
         slopes.sketch = identity
-        return Linearized(depth.like(less), depth=slopes)
+        return Linearized(depth.like(partial.lessened(depth.data)), depth=slopes)
 
 
 class Attenuate(Node, id="radiography.attenuate"):
@@ -107,25 +107,31 @@ class Attenuate(Node, id="radiography.attenuate"):
 
     @staticmethod
     def evaluate(path: Image, flux: Image | None, mu: float, hardening: float) -> Linearized[Image]:
-        depth = pixels.affine(path.data, mu, 0.0)
-        excess = np.maximum(hardening * depth, -0.9) if hardening else 0.0
-        passed = np.log1p(excess) / -hardening if hardening else np.minimum(-depth, 300)
-        behind = np.exp(passed, out=passed)
-        partials = {}
+        def excess() -> Array | float:
+            return np.maximum(hardening * mu * path.data, -0.9) if hardening else 0.0
+
+        def passed() -> Array:
+            if hardening:
+                return np.asarray(np.exp(np.log1p(excess()) / -hardening))
+            exponent = pixels.affine(path.data, -mu, 0.0)
+            return np.exp(np.minimum(exponent, 300, out=exponent), out=exponent)
+
+        behind, partials = passed(), {}
         if flux is not None:
             path.grid.require_same(flux.grid)
-            behind, partials["flux"] = passed * flux.data, diagonal(lambda: passed)
-        by_depth = once(lambda: behind / (-1 - excess))
+            behind *= flux.data
+            partials["flux"] = diagonal(passed)
 
         def by_hardening() -> Array:
             if hardening < 1e-5:
-                return behind * depth**2 / 2
-            return np.asarray(behind * (np.log1p(excess) - excess / (1 + excess)) / hardening**2)
+                return behind * (mu * path.data) ** 2 / 2
+            own = excess()
+            return np.asarray(behind * (np.log1p(own) - own / (1 + own)) / hardening**2)
 
         return Linearized(
             Image(behind, path.grid),
-            path=diagonal(lambda: mu * by_depth()),
-            mu=column(lambda: path.data * by_depth()),
+            path=diagonal(lambda: behind * (-mu / (1 + excess()))),
+            mu=column(lambda: behind * path.data / (-1 - excess())),
             hardening=column(by_hardening),
             **partials,
         )

@@ -32,7 +32,9 @@ class Register(Node, id="imaging.register"):
     ) -> Linearized[Image]:
         grid = (like or image).grid
         placement = Placement(image.grid, grid, x, y, angle, scale)
-        slopes = {name: column(own) for name, own in placement.slopes(image.data).items()}
+        moved = placement.slopes(image.data)
+        units = zip(("x", "y", "angle", "scale"), np.eye(4), strict=True)
+        slopes = {name: column(unit.copy).then(moved) for name, unit in units}
         return Linearized(Image(placement.of(image.data), grid), image=placement.linear, **slopes)
 
 

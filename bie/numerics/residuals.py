@@ -30,29 +30,32 @@ def variance_picked_up(pattern: Array, residual: Array) -> tuple[float, float]:
     """
     box = tuple(_extent(np.einsum(f"rc,rc->{axis}", pattern, pattern)) for axis in "rc")
     pattern, residual, binning = _binned_while_smooth(pattern[box], residual[box])
-    pattern = pattern / np.linalg.norm(pattern)
-    nearby = scipy.ndimage.uniform_filter(pattern**2, max(_SURROUNDINGS // binning | 1, 3))
-    weights = np.maximum(nearby, 0) * np.isfinite(residual)
-    weights /= weights.sum() or 1.0
+    pattern = (pattern / np.sqrt(np.einsum("rc,rc", pattern, pattern))).astype(np.float32)
+    residual, is_missing = residual.astype(np.float32), ~np.isfinite(residual)
+    weights = scipy.ndimage.uniform_filter(pattern**2, max(_SURROUNDINGS // binning | 1, 3))
+    weights[is_missing | (weights < 0)] = residual[is_missing] = 0
+    weights /= float(weights.sum(dtype=float)) or 1.0
+    residual *= np.sqrt(weights)
     lags = [int(_LONGEST_LAG * side) for side in pattern.shape]
-    shape = [
+    rows, columns = (
         scipy.fft.next_fast_len(side + lag, True)
         for side, lag in zip(pattern.shape, lags, strict=True)
-    ]
-    down, across = (np.arange(-lag, lag + 1) for lag in lags)
+    )
+    # An autocorrelation is symmetric, so the lags downward stand for those upward too.
+    down, across = np.arange(lags[0] + 1), np.arange(-lags[1], lags[1] + 1)
 
     def autocorrelation(image: Array) -> Array:
-        spectrum = scipy.fft.rfft2(image.astype(np.float32), shape)
-        return np.asarray(
-            scipy.fft.irfft2(spectrum.real**2 + spectrum.imag**2, shape)[np.ix_(down, across)]
-        )
+        spectrum = scipy.fft.fft(scipy.fft.rfft(image, columns), rows, axis=0, overwrite_x=True)
+        by_lag = scipy.fft.ihfft(np.abs(spectrum) ** 2, axis=0)[: len(down)]
+        return np.asarray(scipy.fft.irfft(by_lag, columns)[:, across], float)
 
     window = np.outer(
         *(np.minimum(2 - 2 * np.abs(own) / (own[-1] + 1), 1) for own in (down, across))
     )
-    wanted = window * autocorrelation(pattern)
-    found = np.sum(wanted * autocorrelation(np.sqrt(weights) * np.nan_to_num(residual)))
-    return float(found), float(np.sqrt(2 * max(np.sum(wanted**2 * autocorrelation(weights)), 0)))
+    wanted, copies = window * autocorrelation(pattern), np.where(down, 2.0, 1.0)
+    found = copies @ np.sum(wanted * autocorrelation(residual), axis=1)
+    by_chance = copies @ np.sum(wanted**2 * autocorrelation(weights), axis=1)
+    return float(found), float(np.sqrt(2 * max(by_chance, 0)))
 
 
 def _binned_while_smooth(pattern: Array, residual: Array) -> tuple[Array, Array, int]:
