@@ -72,6 +72,7 @@ def pop_up(popup: QWidget, corner: QPoint) -> None:
     x, y = room.right() - popup.width(), room.bottom() - popup.height()
     popup.move(min(corner.x(), x), min(corner.y(), y))
     popup.show()
+    popup.setFocus()  # or the shortcuts of what lies under it would take its keys
 
 
 def ask(parent: QWidget, text: str, buttons: QMessageBox.StandardButton) -> int:

@@ -42,11 +42,14 @@ def verdict(solution: Solution, now: Graph, kept: Sequence[str]) -> str:
     if not _stands(solution, now):
         return "The graph was edited while this ran. The fitted values are kept: run again."
     scheduler, answers, reasons = solution.scheduler, dict[str, str](), list[str]()
+    is_idle = len(kept) == len(solution.fits)
     last = findings.last_fit(scheduler.graph, solution.fits)
     for name, fit in solution.fits.items():
         for asked in scheduler.graph[name].inputs.get("quantity", ()):
             with suppress(BieError):
                 answers[asked] = f"{asked} = {summary(findings.with_error(scheduler, asked))}."
+        if name in kept and not is_idle:
+            continue
         is_analysis = name not in scheduler.graph.optimizers()
         if not fit.converged or (is_analysis and ". " in fit.stop_reason):
             reasons.append(fit.stop_reason)
@@ -54,12 +57,8 @@ def verdict(solution: Solution, now: Graph, kept: Sequence[str]) -> str:
             reasons.append(f"{fit.stop_reason.partition(':')[0].removesuffix('.')}.")
     if all(name in scheduler.graph.optimizers() for name in scheduler.graph.solvers()):
         reasons.append(FOR_ERROR_BARS)
-    return " ".join(
-        [*_on_kept(kept, len(solution.fits)), *answers.values(), *dict.fromkeys(reasons)]
-    )
-
-
-def _on_kept(kept: Sequence[str], solvers: int) -> list[str]:
-    if len(kept) == solvers:
-        return ["Nothing has changed, so the results stand. Fit, Run Again repeats them."]
-    return [f"Up to date, so not run again: {', '.join(kept)}."] if kept else []
+    if is_idle:
+        reasons.insert(0, "Nothing has changed, so the results stand (Ctrl+F5 runs again).")
+    elif kept:
+        reasons.append(f"Up to date, so not run again: {', '.join(kept)}.")
+    return " ".join([*answers.values(), *dict.fromkeys(reasons)])

@@ -66,7 +66,7 @@ class Welcome(QWidget):
         page, ready = QWidget(), list(templates.templates())
         column = QVBoxLayout(page)
         for title, about, names in (
-            ("Templates", "Each fits simulated data until you drop your own file on it.", ready),
+            ("Templates", "Each fits simulated data until you give it your own file.", ready),
             (
                 "\nExamples",
                 "Finished graphs to run and take apart.",

@@ -127,7 +127,7 @@ class Board(Gallery):
         self._clicked_with = self.tool
         if self._offer_press(event):
             return
-        bars = [own for own in self.pictures if own.bar.sceneBoundingRect().contains(self._pointer)]
+        bars = [own for own in self.pictures if own.is_on_bar(self._pointer)]
         if event.button() == Qt.MouseButton.RightButton:
             self.menu.popup(event.globalPosition().toPoint())
         elif bars:

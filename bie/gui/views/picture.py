@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPicture
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
 
 from bie.core.display import Panel, Picture
 from bie.core.scan import ViewGrid
@@ -32,18 +32,14 @@ class ColourBar(pg.GraphicsWidget):
     def __init__(self, overlay: Overlay) -> None:
         super().__init__()
         self._overlay = overlay
-        self._drawn: tuple[object, QPicture] = None, QPicture()
         self.setFixedWidth(BAR_WIDTH)
         self.setToolTip("Click to set the contrast")
 
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        if (key := (self._overlay.contrast, self.height(), theme.colours())) != self._drawn[0]:
-            self._drawn = key, QPicture()
-            with QPainter(self._drawn[1]) as recorder:
-                self._record(recorder)
-        self._drawn[1].play(painter)
+    def boundingRect(self) -> QRectF:
+        """A long label reaches into the gap beside it."""
+        return QRectF(0, -2, self.width() + 8, self.height() + 4)
 
-    def _record(self, painter: QPainter) -> None:
+    def paint(self, painter: QPainter, *_: Any) -> None:
         low, high, colours = self._overlay.contrast
         height, table = self.height(), colour_table(colours)[:0:-1, None].copy()
         strip = pg.functions.ndarray_to_qimage(table, QImage.Format.Format_RGB32)
@@ -72,6 +68,9 @@ class PictureView(PanelView):
         self.bar = ColourBar(self.overlay)
         self.layout.addItem(self.bar, 2, 3)
         self.getAxis("left").setWidth(AXIS_WIDTH)
+        # Qt paints all that borders on the image with each frame of a drag.
+        for item in self.bar, self.heading, self.getAxis("left"), self.getAxis("bottom"):
+            item.setCacheMode(self.CacheMode.DeviceCoordinateCache)
 
     @property
     def picture(self) -> Picture:
@@ -113,10 +112,13 @@ class PictureView(PanelView):
             self.bar.setVisible(has_bar)
             self.bar.setFixedWidth(BAR_WIDTH * has_bar)
 
+    def is_on_bar(self, point: QPointF) -> bool:
+        return bool(self.bar.isVisible() and self.bar.sceneBoundingRect().contains(point))
+
     def set_contrast(self, contrast: Contrast) -> None:
         if contrast != self.overlay.contrast:
             self.overlay.contrast = contrast
-            self.update()
+            self.bar.update()
 
     def value_at(self, x: float, y: float) -> float:
         image = self.picture.image

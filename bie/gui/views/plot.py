@@ -63,6 +63,8 @@ class PanelView(pg.PlotItem):
         for side in ("left", "bottom"):
             self.getAxis(side).setPen(colours.line)
             self.getAxis(side).setTextPen(colours.dim)
+        for item in self.childItems():
+            item.update()
 
     @property
     def title(self) -> str:

@@ -81,6 +81,7 @@ class Viewer(QWidget):
         self.table.worked.connect(self.follow_tool)
         session.reported.connect(self._take_report)
         session.replaced.connect(self._start_afresh)
+        session.changed.connect(self._freeze_in_a_run)
         self._take_report()
 
     def _lay_out(self) -> None:
@@ -106,9 +107,15 @@ class Viewer(QWidget):
         self.board.forget()
         self._take_report()
 
+    def _freeze_in_a_run(self) -> None:
+        if self.session.running and self.bench.editor.figures:
+            self._take_report()
+
     def _take_report(self) -> None:
         report = self.session.report
-        is_live = any(state.mood == "running" for state in report.states.values())
+        is_live = self.session.running or any(
+            state.mood == "running" for state in report.states.values()
+        )
         is_past = report.is_preview and report.graph is self.session.graph
         self.bench.show(report.graph, report.viewed, report.sight, not (is_live or is_past))
         if not report.is_preview:

@@ -59,7 +59,6 @@ def test_contrast_is_typed_dragged_and_reset(ramp):
     bar = ramp.board.mapFromScene(ramp.board.views[0].bar.sceneBoundingRect().center())
     QTest.mouseClick(ramp.board.viewport(), LEFT, PLAIN, bar)
     popup = ramp.viewer.findChild(ContrastPopup)
-    ramp.board.clearFocus()
     popup.high.selectAll()
     QTest.keyClicks(popup.high, "10")
     QTest.keyClick(popup.high, Qt.Key.Key_Return)
@@ -74,6 +73,10 @@ def test_contrast_is_typed_dragged_and_reset(ramp):
     popup.automatic.click()
     assert colour_at(ramp, (-1.25, 0.75)) == (0, 0, 0)
     popup.close()
+    QTest.mouseClick(ramp.board.viewport(), LEFT, PLAIN, bar)
+    assert QApplication.activePopupWidget()
+    ramp.press("Esc")
+    assert not QApplication.activePopupWidget()
 
 
 def test_a_profile_follows_its_line_and_copies(ramp):
