@@ -10,11 +10,13 @@ from scipy.sparse.linalg import LinearOperator, cg
 from bie.core.errors import BieError
 from bie.inference.uncertainty.neighbourhood import Neighbourhood
 from bie.numerics.arrays import Array, Indices
+from bie.numerics.krylov import solved_together
 
 _LARGEST_FACTORED = 6000
 _TOLERANCE, _LOOSE_TOLERANCE = 1e-3, 0.02
 """Of a solve's residual. A variance is then wrong by about the square."""
 _MOST_ITERATIONS = 2000
+_NUMBERS_TOGETHER = 1 << 21
 
 
 class Gaussian:
@@ -76,8 +78,16 @@ class Gaussian:
         random = np.random.default_rng(0)
         if self.is_factored:
             yield from self.coloured(random.standard_normal((count, self.size)))
-        else:
-            yield from (self.response(self.around.random_pull(random), False) for _ in range(count))
+            return
+        together = max(_NUMBERS_TOGETHER // self.size, 1)
+        for first in range(0, count, together):
+            pulls = [self.around.random_pull(random) for _ in range(min(together, count - first))]
+            sides = self.whitened(np.array(pulls))
+            found, is_accurate = solved_together(
+                self._whitened_times, sides, _LOOSE_TOLERANCE, _MOST_ITERATIONS
+            )
+            self.is_accurate &= is_accurate
+            yield from self.coloured(found)
 
     def draws_holding(self, held: Indices, count: int) -> Array:
         """The same, given that some coordinates stay at zero. It must be factored."""
