@@ -28,6 +28,8 @@ class Rows:
 
     def dots(self, batch: Array) -> Array:
         """batch @ self.T"""
+        if len(batch) > 3 and len(self.values) > 100_000:  # SciPy reads the rows only once
+            return np.asarray(self.scipy @ batch.T).T
         return _dots(*self.parts, np.ascontiguousarray(batch, np.float64))
 
     def mix(self, batch: Array) -> Array:

@@ -1,6 +1,7 @@
 """Products of Jacobians with themselves, without making the sparse parts dense."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 from scipy import sparse
@@ -9,6 +10,7 @@ from bie.numerics import pixels
 from bie.numerics.arrays import Array, Indices, Matrix
 from bie.numerics.compressed import Rows
 from bie.numerics.jit import kernel
+from bie.numerics.threads import in_bands
 
 _LARGEST_DENSE = 320
 _CROWDED, _MOST_CROWDED, _TILE = 8, 8000, 256
@@ -47,6 +49,9 @@ def _lower_product(a: Array | Rows, b: Array | Rows, same: bool) -> tuple[Indice
     if isinstance(a, Rows) and isinstance(b, Rows):
         if same and len(a.values) > _CROWDED * a.shape[1] and a.shape[0] <= _MOST_CROWDED:
             return _crowded_product(a)
+        if len(b.values) * a.shape[0] > 2 * len(a.values) * b.shape[0]:  # b's rows are read often
+            c, r, v = _lower_product(b, a, same)
+            return r, c, v
         return _sparse_product(*a.parts, *b.parts, np.zeros(a.shape[1]), same)
     if isinstance(a, Rows):
         product = a.dots(np.asarray(b)).T
@@ -63,21 +68,30 @@ def _crowded_product(a: Rows) -> tuple[Indices, Indices, Array]:
     by_index = a.scipy.tocsc()
     by_index.sum_duplicates()
     parts, met = (by_index.data, by_index.indices, by_index.indptr), np.diff(by_index.indptr)
-    if np.average(met, weights=met) < _PACKED:
-        total = np.tril(_outer_products(*parts, np.ones(a.shape[1]), a.shape[0]))
-    else:
-        total = _tiled_product(*parts, a.shape[0])
+    if np.average(met, weights=met) >= _PACKED:
+        return _tiled_product(*parts, a.shape[0])
+    total = np.tril(_outer_products(*parts, np.ones(a.shape[1]), a.shape[0]))
     r, c = np.nonzero(total)
     return r, c, total[r, c]
 
 
-def _tiled_product(values: Array, owners: Indices, starts: Indices, size: int) -> Array:
+def _tiled_product(
+    values: Array, owners: Indices, starts: Indices, size: int
+) -> tuple[Indices, Indices, Array]:
+    """The sums are kept by how far they lie left of the diagonal, since most lie near it."""
     starts, owners = np.unique(starts).astype(np.int64), owners.astype(np.int64)
-    total, places = np.zeros((size, size)), np.full(size, -1)
-    for first in range(0, len(starts) - 1, _TILE):
-        rows, tile = _tile(values, owners, starts[first : first + _TILE + 1], places)
-        _add_at(total, rows, tile.T @ tile)
-    return total
+    width = 1 + int(np.max(owners[starts[1:] - 1] - owners[starts[:-1]]))
+
+    def band(first: int, stop: int) -> Array:
+        total, places = np.zeros((size, width)), np.full(size, -1)
+        for own in range(first, stop, _TILE):
+            rows, tile = _tile(values, owners, starts[own : min(own + _TILE, stop) + 1], places)
+            _add_at(total, rows, tile.T @ tile)
+        return total
+
+    total = reduce(np.add, in_bands(band, len(starts) - 1, len(values)))
+    r, left = np.nonzero(total)
+    return r, r - left, total[r, left]
 
 
 @kernel
@@ -104,7 +118,8 @@ def _tile(
 def _add_at(total: Array, rows: Indices, product: Array) -> None:
     for i in range(len(rows)):
         for j in range(i + 1):
-            total[rows[i], rows[j]] += product[i, j]
+            if rows[i] - rows[j] < total.shape[1]:
+                total[rows[i], rows[i] - rows[j]] += product[i, j]
 
 
 @kernel

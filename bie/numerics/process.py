@@ -5,18 +5,22 @@ Cosines down the columns then decouple. Each band of them gets the covariance al
 strength, that make its data most probable.
 """
 
-from collections.abc import Iterator
-from functools import cached_property
-from itertools import pairwise
-from typing import NamedTuple
+from collections import ChainMap
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from itertools import pairwise, product
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import scipy
-from scipy import linalg
 
 from bie.numerics import blur
 from bie.numerics.arrays import Array
+from bie.numerics.threads import in_bands, matrix_product
 
+T = TypeVar("T")
+_MOST_BY_PRODUCT = 160
+"""Cosines, up to which a matrix product is quicker than a fast transform."""
 _ORDERS = (2.0, 20.0)
 """Of the Matérn covariances tried: one with room for edges, and one that is nearly Gaussian."""
 _LENGTH_RATIO, _BAND_RATIO = 1.45, 1.25
@@ -34,6 +38,10 @@ class Modes(NamedTuple):
 
     shapes: Array
     stiffness: Array
+    variances: Array
+    """Those to try for the prior."""
+    penalties: Array
+    """For each, what a cosine's log evidence loses, twice over."""
 
 
 class Band(NamedTuple):
@@ -56,39 +64,48 @@ class Family:
 
     @cached_property
     def members(self) -> list[Modes]:
-        return [self._modes(length, order) for length in self._lengths for order in _ORDERS]
+        kinds = product(self._lengths, _ORDERS)
+        return _each([partial(self._modes, *kind) for kind in kinds], len(self.curvature) ** 3)
 
     def _modes(self, length: float, order: float) -> Modes:
         power = (1 + (length * self._frequencies) ** 2 / (2 * order)) ** -(order + 0.5)
         used = power * self._projected.diagonal() >= _FAINTEST * self._projected[0, 0]
         roots = np.sqrt(power[used])
-        stiffness, mixes = linalg.eigh(
-            roots[:, None] * self._projected[np.ix_(used, used)] * roots, driver="evd"
-        )
+        scaled = roots[:, None] * self._projected[np.ix_(used, used)] * roots
+        stiffness, mixes = np.linalg.eigh(scaled)
         shapes = self._cosines[:, used] @ (roots[:, None] * mixes)
-        return Modes(shapes, np.maximum(stiffness, 0))
+        stiffness, tried = np.maximum(stiffness, 0), _STRENGTHS / stiffness.max()
+        return Modes(shapes, stiffness, tried, np.log1p(np.outer(stiffness, tried)).sum(axis=0))
 
     def best(self, pull: Array, noise: float) -> "Prior":
         """The most probable prior, if the data's variance is `noise` times what H supposes."""
         spectrum, edges = scipy.fft.dct(pull, axis=0, norm="ortho"), [0]
         while edges[-1] < len(pull):
             edges.append(min(max(edges[-1] + 1, round(edges[-1] * _BAND_RATIO)), len(pull)))
-        gains, variances = [], []
-        for modes in self.members:
+
+        def tried(modes: Modes) -> tuple[Array, Array]:
+            """For each band, the most that it can gain, and with what variance."""
             powers = np.add.reduceat((spectrum @ modes.shapes) ** 2, edges[:-1]) / noise
-            tried = _STRENGTHS / modes.stiffness.max()
-            ratios = np.outer(modes.stiffness, tried)
-            gain = powers @ (tried / (1 + ratios)) - np.outer(
-                np.diff(edges), np.log1p(ratios).sum(0)
-            )
-            gains.append(gain.max(axis=1) / 2)
-            variances.append(tried[gain.argmax(axis=1)])
+            gain = powers @ (1 / (1 / modes.variances + modes.stiffness[:, None]))
+            gain -= np.outer(np.diff(edges), modes.penalties)
+            return gain.max(axis=1) / 2, modes.variances[gain.argmax(axis=1)]
+
+        found = _each([partial(tried, own) for own in self.members], pull.size * pull.shape[1])
+        gains, variances = zip(*found, strict=True)
         bands = [
             Band(slice(*ends), self.members[k], variances[k][band])
             for band, (ends, k) in enumerate(zip(pairwise(edges), np.argmax(gains, 0), strict=True))
             if gains[k][band] > _BEYOND_CHANCE
         ]
         return Prior(bands, pull.shape)
+
+
+def _each(tasks: list[Callable[[], T]], work: int) -> list[T]:
+    """On each core. The first tasks are the longest, so they are dealt out in turn."""
+    order = [*range(0, len(tasks), 2), *range(1, len(tasks), 2)]
+    bands = in_bands(lambda i, j: {k: tasks[k]() for k in order[i:j]}, len(tasks), work)
+    results = ChainMap(*bands)
+    return [results[k] for k in range(len(tasks))]
 
 
 class Prior:
@@ -101,22 +118,33 @@ class Prior:
         ]
         self.stiffness: Array = np.concatenate([np.zeros(0), *own])
         """The data's curvature, which is diagonal in these coordinates."""
-        self._ends = np.cumsum([len(part) for part in own])
+        self._spans = list(pairwise(np.cumsum([0, *map(len, own)]).tolist()))
+        self._used = bands[-1].cosines.stop if bands else 0
+        self._cosines: Array | None = None
+        if self._used <= _MOST_BY_PRODUCT:
+            self._cosines = scipy.fft.idct(np.eye(shape[0], self._used), axis=0, norm="ortho")
 
     def _parts(self, coordinates: Array) -> Iterator[tuple[Band, Array]]:
-        for band, own in zip(self.bands, np.split(coordinates, self._ends), strict=False):
-            yield band, own.reshape(-1, len(band.modes.stiffness))
+        for band, (first, stop) in zip(self.bands, self._spans, strict=True):
+            yield band, coordinates[first:stop].reshape(-1, len(band.modes.stiffness))
 
     def image(self, coordinates: Array) -> Array:
-        spectrum = np.zeros(self._shape)
+        spectrum = np.zeros((self._used, self._shape[1]))
         for (cosines, modes, variance), own in self._parts(coordinates):
-            spectrum[cosines] = np.sqrt(variance) * own @ modes.shapes.T
-        return np.asarray(scipy.fft.idct(spectrum, axis=0, norm="ortho"))
+            spectrum[cosines] = variance**0.5 * own @ modes.shapes.T
+        if self._cosines is not None:
+            return matrix_product(self._cosines, spectrum)
+        return _down_columns(scipy.fft.idct, spectrum, self._shape[0])
 
     def transposed(self, image: Array) -> Array:
-        spectrum = scipy.fft.dct(image.reshape(self._shape), axis=0, norm="ortho")
-        parts = (np.sqrt(b.variance) * spectrum[b.cosines] @ b.modes.shapes for b in self.bands)
-        return np.concatenate([np.zeros(0), *(part.ravel() for part in parts)])
+        image, coordinates = image.reshape(self._shape), np.empty(len(self.stiffness))
+        if self._cosines is not None:
+            spectrum = matrix_product(self._cosines.T, image)
+        else:
+            spectrum = _down_columns(scipy.fft.dct, image, self._shape[0])
+        for (cosines, modes, variance), own in self._parts(coordinates):
+            own[:] = variance**0.5 * (spectrum[cosines] @ modes.shapes)
+        return coordinates
 
     def estimate(self, pull: Array) -> Array:
         """The most probable coordinates."""
@@ -132,6 +160,13 @@ class Prior:
             profiles += after @ modes.shapes.T**2 * (cosines.stop - cosines.start) / self._shape[0]
         columns = [np.interp(own, levels, at) for own, at in zip(factor.T, profiles.T, strict=True)]
         return np.transpose(columns)
+
+
+def _down_columns(transform: Callable[..., Array], image: Array, rows: int) -> Array:
+    def band(first: int, stop: int) -> Array:
+        return transform(image[:, first:stop], n=rows, axis=0, norm="ortho")
+
+    return np.hstack(in_bands(band, image.shape[1], 10 * rows * image.shape[1]))
 
 
 def envelope(image: Array) -> Array:

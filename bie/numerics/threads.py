@@ -13,6 +13,9 @@ from itertools import pairwise
 from typing import TypeVar
 
 import numba
+import numpy as np
+
+from bie.numerics.arrays import Array
 
 T = TypeVar("T")
 _LEAST_WORK = 600_000
@@ -50,3 +53,11 @@ def in_bands(run: Callable[[int, int], T], rows: int, work: int) -> list[T]:
     # On a busy machine a thread may not have started yet, and its band is better done here.
     tasks = zip(pending, others, strict=True)
     return [*(run(*band) if task.cancel() else task.result() for task, band in tasks), last]
+
+
+def matrix_product(a: Array, b: Array) -> Array:
+    """a @ b on each core, for use in a solver, which keeps BLAS to one thread."""
+    out = np.empty((len(a), b.shape[1]))
+    # BLAS multiplies many times as fast as a kernel does.
+    in_bands(lambda i, j: np.matmul(a[i:j], b, out[i:j]), len(a), out.size * len(b) // 16)
+    return out

@@ -9,6 +9,8 @@ from bie import nodes as n
 from bie.core.image import Grid, Image
 from bie.core.view import View
 from bie.nodes.abel import Abel
+from bie.numerics.integrals import ParallelIntegrals
+from bie.numerics.rays import Mesh, Rays
 
 X, Y, TILT = 0.07, 0.02, 7.0
 HEIGHT = 0.25
@@ -147,3 +149,13 @@ def test_an_impossible_beam_is_refused(distances, complaint):
     axis = n.Axis(n.PixelGrid(8, 8), tilt=0, x=0, y=0)
     with pytest.raises(bie.BieError, match=complaint):
         bie.evaluate(n.SolidAbel(axis, n.Beam(*distances), ball(0.8)))
+
+
+def test_a_wide_projection_is_as_exact_as_its_matrix():
+    integrals = ParallelIntegrals(
+        Rays(3, 300, 1.0, 1.0, 1.5, 0.0), Mesh(3, 390, 1.0, 1.0, 0.0, 1.0)
+    )
+    density, image = (np.random.default_rng(0).normal(size=(3, count)) for count in (390, 300))
+    pushed, pulled = integrals.push(density.reshape(1, -1)), integrals.pull(image.reshape(1, -1))
+    np.testing.assert_allclose(pushed.reshape(3, -1), density @ integrals.across, atol=1e-7)
+    np.testing.assert_allclose(pulled.reshape(3, -1), image @ integrals.across.T, atol=1e-7)

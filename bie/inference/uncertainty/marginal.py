@@ -46,9 +46,10 @@ def log_evidence(
 
 
 def _log_det(matrix: Matrix) -> float:
-    if isinstance(matrix, np.ndarray) or matrix.nnz > 0.02 * matrix.shape[0] ** 2:
+    if isinstance(matrix, np.ndarray) or matrix.nnz > 0.1 * matrix.shape[0] ** 2:
         return float(np.linalg.slogdet(dense(matrix))[1])
-    return float(np.log(np.abs(splu(matrix.tocsc()).U.diagonal())).sum())
+    factors = splu(matrix.tocsc(), diag_pivot_thresh=0, options={"SymmetricMode": True})
+    return float(np.log(np.abs(factors.U.diagonal())).sum())
 
 
 def _ranges(around: Neighbourhood) -> Array:
