@@ -18,7 +18,7 @@ def generated() -> dict[Path, str]:
     kinds = {k: kind for own in (nodes, *shipped) for k, kind in catalog.declared_in(own).items()}
     files = {
         ROOT / "resources" / "graph.schema.json": json.dumps(file.schema(), indent=1) + "\n",
-        ROOT / "docs" / "nodes.md": reference.page(kinds[id] for id in sorted(kinds)),
+        ROOT / "docs" / "nodes.md": reference.page([kinds[id] for id in sorted(kinds)]),
     }
     for package in (bie, *shipped):
         examples = import_module(f"{package.__name__}.examples")

@@ -1,11 +1,25 @@
 """The node reference, generated from the declarations."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import groupby
 
 from bie.core.fields import Choice, Field, Input, Number, Setting
 from bie.core.node import Node
 from bie.core.values import noun
+
+_INTRODUCTION = """# Nodes
+
+Generated from the declarations by `python -m bie.examples.build`. The same text is in the window's
+inspector, and `bie nodes TYPE` prints it.
+
+A field takes a *wire* from another node, or is a setting. Of a list of choices, the first is the
+default. *auto* is worked out from the inputs, or does nothing, until you set it. *can vary* means
+that a solver can fit it. *length* is in the pixel size's unit, and *level* in the data's.
+
+| Group | Nodes |
+|---|---|
+"""
 
 
 def traits(field: Field) -> str:
@@ -42,6 +56,14 @@ def describe(kind: type[Node]) -> str:
     )
 
 
-def page(kinds: Iterable[type[Node]]) -> str:
-    head = "# Nodes\n\nGenerated from the declarations by `python -m bie.examples.build`."
-    return "\n\n".join([head, *map(describe, kinds)]) + "\n"
+def page(kinds: Sequence[type[Node]]) -> str:
+    """`kinds` are in the order of their ids."""
+    contents = [
+        f"| {group} | {', '.join(map(_link, members))} |"
+        for group, members in groupby(kinds, lambda kind: kind.group())
+    ]
+    return "\n\n".join([_INTRODUCTION + "\n".join(contents), *map(describe, kinds)]) + "\n"
+
+
+def _link(kind: type[Node]) -> str:
+    return f"[{kind.title}](#{kind.title.lower().replace(' ', '-')})"
