@@ -1,4 +1,4 @@
-"""The Monte Carlo table of docs/support.md. With a folder of angle,h tables, their extents."""
+"""The support estimators' errors by Monte Carlo. With a folder of angle,h tables, their extents."""
 
 import sys
 from pathlib import Path

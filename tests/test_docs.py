@@ -1,5 +1,6 @@
 """Every page of the manual, followed in an empty folder."""
 
+import ast
 import re
 from functools import cache
 from pathlib import Path
@@ -88,6 +89,15 @@ def test_a_tutorial_names_only_settings_that_its_templates_have(name):
     known = {f"{n}.{key}" for g in graphs for n in g.nodes for key in g[n].kind.settings}
     named = set(re.findall(r"`(\w+\.\w+)`", table))
     assert named and named <= known
+
+
+def test_the_messages_that_the_tutorials_explain_are_the_ones_given():
+    sources = [*ROOT.glob("bie/**/*.py"), *ROOT.glob("plugins/**/*.py")]
+    parts = (part for own in sources for part in ast.walk(ast.parse(own.read_text("utf-8"))))
+    said = "\n".join(str(part.value) for part in parts if isinstance(part, ast.Constant))
+    manual = "".join((ROOT / "docs" / name).read_text("utf-8") for name in TUTORIALS)
+    quoted = re.findall(r'^\| "(.+?)" \|', manual, re.MULTILINE)
+    assert quoted and [message for message in quoted if message not in said] == []
 
 
 def test_every_benchmark_finds_what_it_imports():

@@ -62,7 +62,7 @@ def _respaced(loop: Array, spacing: float) -> Array:
     """Along a curve through the vertices, since chords of chords would shrink it each time."""
     lengths = polygon.edge_lengths(loop)
     count = max(round(lengths.sum() / spacing), _FEWEST_VERTICES)
-    if abs(count - len(loop)) <= 0.1 * count and 0.6 * lengths.max() < lengths.min() * 1.2:
+    if abs(count - len(loop)) <= 0.1 * count and lengths.max() < 2 * lengths.min():
         return loop
     ahead = np.roll(loop, -1, axis=0)
     edges = polygon.as_complex(ahead - loop) + 1e-100

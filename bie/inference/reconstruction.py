@@ -1,6 +1,6 @@
 """Outlines from a scan: a search under a lean model, finished on the graph's own cost."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -21,6 +21,7 @@ from bie.inference.scan_problem import Problem
 from bie.inference.scan_search import Search
 
 _ROUND = 2e-4
+"""How far from a circle a part that looks round is first taken to be, as a share of its radius."""
 _CLOSE = 0.004
 """A tolerance, as cost per coordinate."""
 _LEVEL_STEPS, _LAST_STEPS = 50, 1
@@ -51,28 +52,35 @@ def reconstruct(model: Model, effort: float) -> Generator[Step, None, Fit]:
     return Fit(job.point.step(), *job.verdict(), rivals=job.rivals)
 
 
+def _polygon(variables: Sequence[Variable]) -> Variable:
+    shapes = [v for v in variables if isinstance(v.start, ControlPoints)]
+    is_polygon = len(shapes) == 1 and type(shapes[0].start) in (ControlPoints, Contours)
+    if not is_polygon or shapes[0].start.constraint or shapes[0].start.locked:
+        raise BieError("It varies one Polygon with no locks. For others, use an Optimizer.")
+    return shapes[0]
+
+
 class _Reconstruction:
     def __init__(self, model: Model, effort: float) -> None:
-        self.variables, self.doubt = model.variables, ""
-        self.rivals: tuple[Values, ...] = ()
-        shapes = [v for v in self.variables if isinstance(v.start, ControlPoints)]
-        is_polygon = len(shapes) == 1 and type(shapes[0].start) in (ControlPoints, Contours)
-        if not is_polygon or shapes[0].start.constraint or shapes[0].start.locked:
-            raise BieError("It varies one Polygon with no locks. For others, use an Optimizer.")
-        (self.shape,), self.posterior = shapes, Posterior(model)
+        self.variables, self.posterior, self.effort = model.variables, Posterior(model), effort
+        self.shape = _polygon(self.variables)
         self.free = [v for v in self.variables if v.role not in ("weight", "misfit")]
-        self.levels, self.has_searched = [v for v in self.free if v is not self.shape], False
-        self.own = Contours.of(self.shape.start.layout.split(self.shape.start.data))
-        start = {**{v.ref: v.start for v in self.variables}, self.shape.ref: self.own}
+        self.levels = [v for v in self.free if v is not self.shape]
+        self.first = Contours.of(self.shape.start.layout.split(self.shape.start.data))
+        start = {**{v.ref: v.start for v in self.variables}, self.shape.ref: self.first}
         self.point = self.posterior.at(start, FULL_SCALE)
+
         terms = self.point.evaluation.terms.values()
-        weight = sum(own.weight for own in terms if isinstance(own, TurningCost))
-        if not (model.scan and weight and len(self.point.evaluation.cost.comparisons) == 1):
+        self.weight = sum(own.weight for own in terms if isinstance(own, TurningCost))
+        self.roundness = next((own.tolerance for own in terms if isinstance(own, RoundCost)), None)
+        if not (model.scan and self.weight and len(self.point.evaluation.cost.comparisons) == 1):
             raise BieError("Its cost needs the likelihood of one scan, and a Turning Prior.")
-        if np.ptp(np.sin(model.scan.scanner.angles - model.scan.scanner.angles[0])) < 1e-6:
+        self.scan, angles = model.scan, model.scan.scanner.angles
+        if np.ptp(np.sin(angles - angles[0])) < 1e-6:
             raise BieError("All views look along one line, which fixes no outline.")
-        roundness = next((own.tolerance for own in terms if isinstance(own, RoundCost)), None)
-        self.scan, self.effort, self.weight, self.roundness = model.scan, effort, weight, roundness
+
+        self.has_searched, self.doubt = False, ""
+        self.rivals: tuple[Values, ...] = ()
 
     def is_settled(self, free: list[Variable]) -> bool:
         """Whether these still stand where an earlier run rightly left them."""
@@ -85,7 +93,9 @@ class _Reconstruction:
         (comparison,) = self.point.evaluation.cost.comparisons
         sigma = comparison.sigma() + np.zeros(comparison.data.grid.shape)
         measured = Measured.of(self.scan.scanner, comparison.data.data, sigma)
-        given, effort = [self.own] * (len(self.own.loops) > 1 or self.shape.fitted), self.effort
+        # A lone outline that was never fitted is the hull or the circle, which the search has too.
+        given = [self.first] if len(self.first.loops) > 1 or self.shape.fitted else []
+        effort = self.effort
         held = self.posterior.model.held_levels
         if self.roundness is None and self.scan.may_be_round:
             # A short arc shows little of the outer outline, and a circle is a good guess at it.

@@ -29,8 +29,7 @@ class Turning:
     def __init__(
         self, points: Array, before: Indices, after: Indices, tension: float = 0.0
     ) -> None:
-        self._tension = tension
-        self._before, self._after = before, after
+        self._before, self._after, self._tension = before, after, tension
         self._edges = polygon.as_complex(points[after] - points) + 1e-100
         self._turns = np.angle(self._edges / self._edges[before])
         self._changes = self._turns[after] - self._turns
@@ -55,11 +54,8 @@ class Turning:
         strains = np.sqrt(2 * self._tension * abs(self._edges))
         stretch = polygon.as_points(strains / 2 / self._edges.conj())
         slopes = np.vstack([slopes, np.hstack([none, -stretch, stretch, none])])
-        return (
-            np.r_[trust * np.r_[self._turns, self._changes], strains],
-            slopes,
-            np.vstack([near] * 3),
-        )
+        residuals = np.r_[trust * np.r_[self._turns, self._changes], strains]
+        return residuals, slopes, np.vstack([near] * 3)
 
     def penalty(self) -> Penalty:
         residuals, slopes, near = self._linearized()

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from math import hypot, sqrt
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 
 from bie.core.values import SIGMAS_OF_95, Quantity
@@ -49,8 +50,6 @@ def intervals(
     angles: ArrayLike, h: ArrayLike, sigma: ArrayLike | None = None, *, seed: int = 0
 ) -> Intervals:
     """The arguments are the estimators'. Without `sigma`, they allow for its being estimated."""
-    from scipy.special import stdtrit  # slow to import
-
     problem = Problem(angles, h, sigma)
     ring, nearest = problem.observed_ring, problem.closest().x
     widening, freedom = noise_allowance(problem, nearest, is_estimated=sigma is None)
@@ -60,7 +59,8 @@ def intervals(
     fit, rays = _fitter(ring, sigmas), _rays(ring, nearest)
 
     draws = max(24_000 // (len(ring) + 200), 12)  # about the same time for any number of lines
-    student = stdtrit(1 / (1 / (draws - 1) + 1 / freedom), 0.975) * sqrt(1 + 1 / draws)
+    joint_freedom = 1 / (1 / (draws - 1) + 1 / freedom)
+    student = scipy.special.stdtrit(joint_freedom, 0.975) * sqrt(1 + 1 / draws)
     random, lows, highs = np.random.default_rng(seed), [], []
     sharp = _sharpened(ring, y, nearest, sigmas, fit)
     for truth, estimate in (_smoothed(ring, nearest), nearest), (sharp, sharp):
@@ -79,8 +79,6 @@ def intervals(
 
 def _fitter(ring: Ring, sigmas: Array) -> Fit:
     """Closest, for many sets of values at the same angles."""
-    from scipy.optimize import nnls  # slow to import
-
     if len(ring) > _MOST_DENSE:
         weights = sigmas**-2
         return lambda y: Program(ring, weights, weights * y).solve(1e-4).x
@@ -91,7 +89,7 @@ def _fitter(ring: Ring, sigmas: Array) -> Fit:
     ridged = np.vstack([pushes, 1e-8 * np.eye(len(ring))])
 
     def fit(y: Array) -> Array:
-        amounts = nnls(ridged, np.append(-y / sigmas, 0 * y), maxiter=50 * len(y))[0]
+        amounts = scipy.optimize.nnls(ridged, np.append(-y / sigmas, 0 * y), maxiter=50 * len(y))[0]
         return np.asarray(y + sigmas * (pushes @ amounts))
 
     return fit

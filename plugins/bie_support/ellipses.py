@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 
 from bie.core.errors import BieError
@@ -123,8 +124,6 @@ class EllipseSearch:
 
     def _descend(self, cost: Cost, start: Array, stiffness: Array) -> Fitted:
         """By BFGS, since Gauss-Newton stalls as an ellipse flattens to a segment."""
-        from scipy.optimize import minimize  # slow to import
-
         slopes, total = self.support(start)[1], stiffness.sum()
         curvatures, axes = np.linalg.eigh((slopes * stiffness) @ slopes.T / total)
         whitening = axes / np.sqrt(np.maximum(curvatures, 1e-6))
@@ -135,7 +134,9 @@ class EllipseSearch:
             return value / total, slopes @ gradient @ whitening / total
 
         options = {"gtol": self.problem.tolerance, "maxiter": 200}
-        end = minimize(whitened, np.zeros(5), jac=True, method="BFGS", options=options)
+        end = scipy.optimize.minimize(
+            whitened, np.zeros(5), jac=True, method="BFGS", options=options
+        )
         parameters = start + whitening @ end.x
         return Fitted(float(end.fun * total), parameters, self.support(parameters)[0])
 

@@ -5,6 +5,7 @@ import numpy as np
 from bie.core.errors import BieError
 from bie.core.image import Image
 from bie.numerics.arrays import Array
+from bie_support.edges import find_edges
 from bie_support.ring import normals, to_radians
 from bie_support.vectors import farthest_points
 
@@ -24,8 +25,6 @@ def from_sinogram(
     `axis` is the bin on which the rotation axis falls. `fan` gives the distances from the source
     to the axis and to the detector.
     """
-    from bie_support.edges import find_edges  # imports SciPy's filters
-
     if len(angles) != len(sinogram):
         raise BieError(
             f"There are {len(angles)} angles, but the sinogram has {len(sinogram)} views (rows) "

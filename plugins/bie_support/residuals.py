@@ -3,6 +3,7 @@
 from math import inf, sqrt
 
 import numpy as np
+import scipy
 
 from bie.numerics.arrays import Array
 from bie_support.problem import Problem
@@ -14,11 +15,9 @@ _LEAST_FREEDOM = 3.0
 
 def noise_allowance(problem: Problem, nearest: Array, is_estimated: bool) -> tuple[float, float]:
     """The factor on sigma, and the degrees of freedom of the noise that results."""
-    from scipy.special import chdtrc  # slow to import
-
     chi2, freedom, most_freedom = problem.scatter(nearest)
     repeats = _repeats(problem, nearest, len(problem.measured) - freedom)
-    if chdtrc(most_freedom, repeats * chi2) < _PLAINLY:
+    if scipy.special.chdtrc(most_freedom, repeats * chi2) < _PLAINLY:
         return sqrt(repeats * chi2 / freedom), max(freedom / repeats, _LEAST_FREEDOM)
     if is_estimated:
         return max(_hidden(problem, nearest), 1.0), max(freedom, _LEAST_FREEDOM)
@@ -27,15 +26,13 @@ def noise_allowance(problem: Problem, nearest: Array, is_estimated: bool) -> tup
 
 def _repeats(problem: Problem, nearest: Array, spent: float) -> float:
     """How many lines count as one, if neighbours plainly err together (by an AR(1) model)."""
-    from scipy.special import ndtr
-
     seen, count = problem.observed, len(nearest)
     residuals = (problem.y[seen] - nearest) * np.sqrt(problem.weights[seen])
     if (power := float(residuals @ residuals)) < 1e-3:
         return 1.0
     # The fit takes up slow errors, which lowers the correlation by about the share that it spends.
     correlation = float(residuals @ np.roll(residuals, 1)) / power + spent / count
-    if ndtr(-correlation * sqrt(max(count - spent, 0))) > _PLAINLY:
+    if scipy.special.ndtr(-correlation * sqrt(max(count - spent, 0))) > _PLAINLY:
         return 1.0
     return (1 + correlation) / max(1 - correlation, 2 / (spent + 1))
 

@@ -4,6 +4,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from bie.numerics.arrays import Array
 from bie_support.priors import NearShape, Prior
@@ -161,7 +162,6 @@ class SizeSearch:
             size = min(_SCAN_RATIO * size, size - (trial.objective - self._lowest) / tangent)
 
     def _dip(self, falling: Trial, rising: Trial) -> Trial:
-        from scipy.optimize import brentq  # slow to import
-
-        ends = falling.size, rising.size
-        return self.trial(brentq(lambda t: self.trial(t).slope, *ends, xtol=self.problem.tolerance))
+        ends, tolerance = (falling.size, rising.size), self.problem.tolerance
+        size = scipy.optimize.brentq(lambda t: self.trial(t).slope, *ends, xtol=tolerance)
+        return self.trial(size)

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 
 from bie.core.errors import BieError
@@ -151,11 +152,9 @@ def outline_support(angles: ArrayLike, points: ArrayLike) -> Array:
 
 def farthest_points(radians: Array, cloud: Array) -> Array:
     """For each direction, the point that lies farthest along it."""
-    from scipy.spatial import ConvexHull, QhullError  # slow to import
-
     try:
-        corners = cloud[ConvexHull(cloud - cloud[0]).vertices]
-    except QhullError:  # the points lie on one line
+        corners = cloud[scipy.spatial.ConvexHull(cloud - cloud[0]).vertices]
+    except scipy.spatial.QhullError:  # the points lie on one line
         along = cloud[:, np.ptp(cloud, axis=0).argmax()]
         corners = cloud[[along.argmin(), along.argmax()]]
     dx, dy = (np.roll(corners, -1, axis=0) - corners).T

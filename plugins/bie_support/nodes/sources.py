@@ -95,10 +95,10 @@ class SinogramLines(Node, id="support.sinogram"):
     ) -> Lines:
         if angles is None:
             raise BieError(f"Set 'angles': one for each of the {len(sinogram.data)} views.")
-        fan = (
-            (source_distance, detector_distance) if source_distance and detector_distance else None
-        )
-        if not fan and (source_distance or detector_distance):
+        fan = None
+        if source_distance and detector_distance:
+            fan = source_distance, detector_distance
+        elif source_distance or detector_distance:
             raise BieError("A fan beam needs both source_distance and detector_distance.")
         grid, shadow = sinogram.grid, kind == "shadow"
         found = measuring.from_sinogram(
