@@ -12,6 +12,7 @@ from timing import HEADING
 PARTS = (
     "gradient",
     "fits",
+    "nodes",
     "projection",
     "window",
     "editing",
