@@ -52,12 +52,14 @@ def _iterative(chart: Chart, scale: Array, damping: Array) -> Callable[[Array], 
     )
 
 
-def descend(point: Point, free: Sequence[Variable], tolerance: float) -> Iterator[Chart]:
+def descend(
+    point: Point, free: Sequence[Variable], tolerance: float, nearby: Chart | None = None
+) -> Iterator[Chart]:
     """Yield the chart at the start and at each better point, until no step gains `tolerance`.
 
-    The tolerance is a cost per coordinate.
+    The tolerance is a cost per coordinate. The first step borrows the curvature of `nearby`.
     """
-    damping, nearby = 1e-3, None
+    damping = 1e-3
     while True:
         chart = Chart(point, free, nearby)
         yield chart

@@ -123,15 +123,17 @@ class _Reconstruction:
         self.point = self.point.changed(
             {v.ref: misfit for v in self.variables if v.role == "misfit"}
         )
+        chart = Chart(self.point, self.free)
         if weights := [v for v in self.variables if v.role == "weight"]:
-            evidence = Evidence(Chart(self.point, self.free))
-            self.point = self.point.changed(evidence.better_weights(weights))
-        yield from self._descend(self.free, _LAST_STEPS)
+            self.point = self.point.changed(Evidence(chart).better_weights(weights))
+        yield from self._descend(self.free, _LAST_STEPS, chart)
         yield from self._descend(self.levels, _LEVEL_STEPS)
         yield self.point.step()
 
-    def _descend(self, free: list[Variable], steps: int) -> Iterator[Step]:
-        charts = gauss_newton.descend(self.point, free, _CLOSE)
+    def _descend(
+        self, free: list[Variable], steps: int, nearby: Chart | None = None
+    ) -> Iterator[Step]:
+        charts = gauss_newton.descend(self.point, free, _CLOSE, nearby)
         for chart in islice(charts if free else [], 1, steps + 1):
             self.point = chart.point
             yield self.point.step()
