@@ -7,7 +7,7 @@ from a corner becomes one. A corner that they cannot tell from a straight line i
 import numpy as np
 
 from bie.core.shape import TRACE_SAMPLES, Trace
-from bie.numerics import polygon
+from bie.numerics import nearest, polygon
 from bie.numerics.arrays import Array, Indices
 from bie.numerics.bending import Curvature
 
@@ -46,7 +46,7 @@ class Corners:
         return (middle + np.arange(-behind, ahead + 1)) % self.count
 
     def _chi2(self, arc: Indices, path: Array) -> float:
-        gaps = polygon.offsets_from(self.vertices[arc], path[:-1], path[1:])[0]
+        gaps = nearest.offsets(self.vertices[arc], path[:-1], path[1:])[0]
         return float(gaps**2 @ self.weights[arc])
 
     def _chi2_to_flatten(self, arc: Indices) -> float:

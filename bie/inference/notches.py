@@ -9,7 +9,7 @@ import scipy
 from bie.core.model import Values, Variable
 from bie.core.shape import Shape, Trace
 from bie.inference.posterior import Point
-from bie.numerics import detect, polygon
+from bie.numerics import detect, nearest, polygon
 from bie.numerics.arrays import Array
 
 _WIDTH = 1.5
@@ -36,13 +36,13 @@ def notched(point: Point, variable: Variable) -> Values | None:
     peak = sqrt(_PEAK**2 + 2 * log(chances))
     for feature in _features(detect.significance(residual.data, _WIDTH), peak):
         places = residual.grid.from_pixels(feature)
-        depths = polygon.offsets_from(places, polygons.data, ends)[0] / pixel
+        depths = nearest.offsets(places, polygons.data, ends)[0] / pixel
         if depths.min() < _WIDEST_GAP and depths.max() > _WIDTH:
             half_width = np.clip(0.6 * len(places) / depths.max(), _WIDTH, 10) * pixel
             mouth = places[depths < depths.min() + _WIDTH].mean(axis=0)
             traces = shape.traces(shape.density)
-            nearest = np.argmin([np.hypot(*(own.vertices - mouth).T).min() for own in traces])
-            traces[nearest] = _cut(traces[nearest], mouth, places[depths.argmax()], half_width)
+            closest = np.argmin([np.hypot(*(own.vertices - mouth).T).min() for own in traces])
+            traces[closest] = _cut(traces[closest], mouth, places[depths.argmax()], half_width)
             return {variable.ref: shape.retraced(Shape.along(traces, variable.count))}
     return None
 

@@ -71,17 +71,17 @@ class TotalVariationPrior(
     @staticmethod
     def evaluate(image: Image, weight: float) -> Linearized[Cost]:
         steps, differences = _steps(image), _differences(image.grid.shape)
-        sizes = np.hypot(*steps)
-        costs = np.hypot(weight * sizes, _ROUNDING)
+        squares = np.einsum("ki,ki->i", steps, steps)
+        costs = np.sqrt(weight**2 * squares + _ROUNDING**2)
         return Linearized(
             Cost(
                 float(np.sum(costs - _ROUNDING)),
                 unconstrained=1,
-                roughness=float(sizes.sum()),
+                roughness=float(np.sqrt(squares).sum()),
                 is_on_image=True,
             ),
             image=differences.then(row(lambda: weight**2 * steps / costs)),
-            weight=column(lambda: np.sum(weight * sizes**2 / costs)),
+            weight=column(lambda: np.sum(weight * squares / costs)),
         ).with_curvature(
             image=differences.then(diagonal(lambda: np.tile(weight / np.sqrt(costs), 2)))
         )

@@ -11,7 +11,7 @@ from bie.core.fields import Input, Number, Param
 from bie.core.image import Image
 from bie.core.linear import Linear, Linearized, column, diagonal, row
 from bie.nodes.costs import CostNode
-from bie.numerics import pixels
+from bie.numerics import deviance, pixels
 from bie.numerics.arrays import Array
 
 
@@ -38,15 +38,10 @@ def _noise(data: Image, sigma_image: Image | None = None) -> float:
     return data.noise
 
 
-def _weights(prediction: Image, data: Image) -> Array:
-    prediction.grid.require_same(data.grid)
-    return np.ones(data.grid.shape) if data.counts is None else data.counts
-
-
 @lru_cache(maxsize=6)
-def _precisions(data: Image, sigmas: Image | None) -> tuple[Array, int, float]:
+def _precisions(data: Image, sigmas: Image | None = None) -> tuple[Array, int, float]:
     """Each pixel's weight; how many have any; and the sum of their log σ."""
-    weights, spread = _weights(data, data), 0.0
+    weights, spread = np.ones(data.grid.shape) if data.counts is None else data.counts, 0.0
     if sigmas is not None:
         data.grid.require_same(sigmas.grid)
         own = np.where(sigmas.filled > 0, sigmas.filled, np.inf)
@@ -100,7 +95,7 @@ class GaussianLikelihood(Likelihood, id="likelihood.gaussian", symbol="Φ"):
         variance, count, spread, weights = misfit * sigma**2, data.data.size, 0.0, None
         if data.counts is not None or sigma_image is not None:
             weights, count, spread = _precisions(data, sigma_image)
-        squares, slope = pixels.misfit(prediction.data, data.data, 1 / variance, weights)
+        squares, slope = deviance.gaussian(prediction.data, data.data, 1 / variance, weights)
 
         def sigmas() -> Array | float:
             own = 1.0 if sigma_image is None else sigma_image.filled
@@ -136,12 +131,9 @@ class RobustLikelihood(Likelihood, id="likelihood.robust", symbol="Φ"):
     def evaluate(
         prediction: Image, data: Image, sigma: float, nu: float, misfit: float
     ) -> Linearized[Cost]:
-        weights, variance = _weights(prediction, data), misfit * sigma**2
-        difference = np.where(weights > 0, prediction.data - data.filled, 0)
-        # A binned pixel counts as that many with its residual, so outliers stay the same ones.
-        squares = difference**2 / variance
-        trust = weights * (nu + 1) / (nu + squares)
-        count, trusted = int(np.count_nonzero(weights)), float(np.sum(trust * squares))
+        prediction.grid.require_same(data.grid)
+        (weights, count, _), variance = _precisions(data), misfit * sigma**2
+        energy, trusted, trust = deviance.student(prediction.data, data.data, variance, nu, weights)
         per_pixel = log(nu * pi * variance) / 2 + lgamma(nu / 2) - lgamma((nu + 1) / 2)
 
         def drawn(random: np.random.Generator) -> Array:
@@ -150,17 +142,26 @@ class RobustLikelihood(Likelihood, id="likelihood.robust", symbol="Φ"):
         comparison = Comparison(
             data, prediction, lambda: sigma, trusted * misfit, count, misfit, trust, drawn
         )
-        energy = _finite((nu + 1) / 2 * float(np.sum(weights * np.log1p(squares / nu))))
+
+        def slope() -> Array:
+            return np.where(weights > 0, trust * (prediction.data - data.data) / variance, 0.0)
+
         result = Linearized(
-            Cost(energy, count * per_pixel, (comparison,)),
-            prediction=row(lambda: trust * difference / variance),
+            Cost(_finite(energy), count * per_pixel, (comparison,)), prediction=row(slope)
         ).with_curvature(prediction=diagonal(lambda: np.sqrt(trust / variance)))
         return _with_noise_slopes(
             result, (count - trusted) / 2, count, sigma=(sigma, 2), misfit=(misfit, 1)
         )
 
 
-_FEWEST_COUNTS = 1e-3
+@lru_cache(maxsize=6)
+def _counts(data: Image, gain: float, read_noise: float) -> Array:
+    if not read_noise and data.filled.min() < 0:
+        raise BieError(
+            f"The data go down to {data.filled.min():g}, and counts cannot be negative. If a "
+            "dark level was subtracted, set read_noise."
+        )
+    return np.maximum(data.filled / gain + (read_noise / gain) ** 2, 0)
 
 
 class PoissonLikelihood(Likelihood, id="likelihood.poisson", symbol="Φ"):
@@ -178,35 +179,33 @@ class PoissonLikelihood(Likelihood, id="likelihood.poisson", symbol="Φ"):
     def evaluate(
         prediction: Image, data: Image, gain: float, read_noise: float, misfit: float
     ) -> Linearized[Cost]:
-        weights, shift = _weights(prediction, data), (read_noise / gain) ** 2
-        if not read_noise and data.filled.min() < 0:
-            raise BieError(
-                f"The data go down to {data.filled.min():g}, and counts cannot be negative. If a "
-                "dark level was subtracted, set read_noise."
-            )
-        counts = np.maximum(data.filled / gain + shift, 0)
-        raw = np.where(weights > 0, prediction.data / gain + shift, 1.0)
-        mean = np.maximum(raw, _FEWEST_COUNTS)
-        below, stiffness = raw - mean, np.maximum(counts, mean) / mean**2
-        deviance = mean - counts + counts * np.log(np.maximum(counts, 1e-300) / mean)
-        deviance += below * (1 - counts / mean + stiffness * below / 2)
-        slope = weights * (1 - counts / mean + stiffness * below) / (gain * misfit)
-        energy = _finite(float(np.sum(weights * deviance)) / misfit)
-        # Pixels that expect almost nothing say nothing about the goodness of fit.
-        count = max(int(np.count_nonzero(weights * mean > 0.1)), 1)
-        chi2 = float(
-            np.sum(weights * (counts - mean) ** 2 / np.maximum(mean, 0.1 / np.maximum(weights, 1)))
+        prediction.grid.require_same(data.grid)
+        (weights, measured, _), counts = _precisions(data), _counts(data, gain, read_noise)
+        shift = (read_noise / gain) ** 2
+        cost, chi2, telling, slope = deviance.poisson(
+            pixels.affine(prediction.data, 1 / gain, shift), counts, weights
         )
+        energy = _finite(cost / misfit)
+
+        def expected() -> Array:
+            return np.where(weights > 0, prediction.data / gain + shift, 1.0)
+
+        def sigmas() -> Array:
+            return gain * np.sqrt(np.maximum(expected(), deviance.FEWEST_COUNTS))
+
+        def root() -> Array:
+            means, least = expected(), deviance.FEWEST_COUNTS
+            with np.errstate(divide="ignore"):
+                curvature = np.where(means < least, np.maximum(counts, least) / least**2, 1 / means)
+            return np.asarray(np.sqrt(weights * curvature / misfit) / gain)
 
         def drawn(random: np.random.Generator) -> Array:
-            return random.normal(gain * random.poisson(np.maximum(raw - shift, 0)), read_noise)
+            photons = random.poisson(np.maximum(expected() - shift, 0))
+            return random.normal(gain * photons, read_noise)
 
-        comparison = Comparison(
-            data, prediction, lambda: gain * np.sqrt(mean), chi2, count, misfit, drawn=drawn
-        )
-        curvature = np.where(below < 0, stiffness, 1 / mean)
-        measured = int(np.count_nonzero(weights))
+        comparison = Comparison(data, prediction, sigmas, chi2, telling or 1, misfit, drawn=drawn)
         result = Linearized(
-            Cost(energy, measured * log(misfit) / 2, (comparison,)), prediction=row(lambda: slope)
-        ).with_curvature(prediction=diagonal(lambda: np.sqrt(weights * curvature / misfit) / gain))
+            Cost(energy, measured * log(misfit) / 2, (comparison,)),
+            prediction=row(lambda: slope / (gain * misfit)),
+        ).with_curvature(prediction=diagonal(root))
         return _with_noise_slopes(result, measured / 2 - energy, measured, misfit=(misfit, 1))

@@ -8,7 +8,7 @@ from bie.core.fields import Choice, Count, Input
 from bie.core.linear import Linear, Linearized, matrix, row
 from bie.core.node import Node
 from bie.core.values import Quantity
-from bie.numerics import bezier, gauges, polygon
+from bie.numerics import bezier, gauges, nearest, polygon
 from bie.numerics.arrays import Array
 
 
@@ -81,7 +81,7 @@ def distances(curves: Curves, reference: Curves) -> tuple[Array, Linear]:
     """How far points of the curves lie from the reference, scaled so that the norm is their RMS."""
     (polygons, sampling), other = curves.sampled(), reference.polygons
     ends = other.data[other.layout.neighbours[1]]
-    gaps, directions = polygon.offsets_from(polygons.data, other.data, ends)
+    gaps, directions = nearest.offsets(polygons.data, other.data, ends)
     scale, columns = len(gaps) ** -0.5, np.arange(directions.size)
     slopes = matrix(lambda: bezier.rows_matrix(scale * directions, columns, directions.size))
     return scale * gaps, sampling.then(slopes)

@@ -3,7 +3,7 @@
 import numpy as np
 import scipy
 
-from bie.numerics import polygon
+from bie.numerics import nearest, polygon
 from bie.numerics.arrays import Array, Indices
 
 Gauged = tuple[float, Array]
@@ -31,41 +31,51 @@ def extent(points: Array, direction: Array) -> Gauged:
     return float(np.ptp(places)), _between(len(points), ends, np.array([1.0, -1.0]), direction)
 
 
+def _hull_across(points: Array) -> tuple[Indices, Indices, Indices]:
+    """The start and end of each edge of the convex hull, and the vertex furthest from that edge."""
+    starts = scipy.spatial.ConvexHull(points).vertices
+    ends, z = np.roll(starts, -1), polygon.as_complex(points)
+    edges = z[ends] - z[starts]
+    headings = np.cumsum(np.abs(np.angle(edges / np.roll(edges, 1))))
+    opposite = (headings - headings[0] + np.pi) % (2 * np.pi) + headings[0]
+    return starts, ends, starts[np.searchsorted(headings, opposite) % len(starts)]
+
+
 def greatest_extent(points: Array) -> Gauged:
-    hull = points[scipy.spatial.ConvexHull(points).vertices]
-    a, b = np.unravel_index(scipy.spatial.distance.cdist(hull, hull).argmax(), (len(hull),) * 2)
-    return extent(points, (hull[a] - hull[b]) / np.hypot(*(hull[a] - hull[b])))
+    starts, ends, far = _hull_across(points)
+    chords = np.vstack([points[far] - points[starts], points[far] - points[ends]])
+    lengths = np.hypot(*chords.T)
+    return extent(points, chords[lengths.argmax()] / lengths.max())
 
 
 def least_extent(points: Array) -> Gauged:
     """One jaw lies along an edge of the hull."""
-    hull = scipy.spatial.ConvexHull(points)
-    depths = -(hull.equations[:, :2] @ points[hull.vertices].T + hull.equations[:, 2:])
-    edge = depths.max(axis=1).argmin()
-    far, (a, b) = hull.vertices[depths[edge].argmax()], hull.simplices[edge]
-    along = points[b] - points[a]
-    t = (points[far] - points[a]) @ along / (along @ along)
-    weights, outward = np.array([1 - t, t, -1]), hull.equations[edge, :2]
-    return float(depths[edge].max()), _between(len(points), np.array([a, b, far]), weights, outward)
+    touching = np.array(_hull_across(points))
+    starts, ends, far = polygon.as_complex(points)[touching]
+    places = (far - starts) / (ends - starts)
+    depths = places.imag * np.abs(ends - starts)
+    edge = depths.argmin()
+    t, along = places[edge].real, ends[edge] - starts[edge]
+    weights, outward = np.array([1 - t, t, -1]), np.array([along.imag, -along.real]) / abs(along)
+    return float(depths[edge]), _between(len(points), touching[:, edge], weights, outward)
 
 
 class Gaps:
-    """From each vertex of some outlines to the nearest other outline. Edges must be short."""
+    """From each vertex of some outlines to the nearest other outline."""
 
     def __init__(self, points: Array, offsets: Indices, outlines: Indices) -> None:
-        self._points, (self._before, self._after) = points, polygon.neighbours(offsets)
+        self._points, self._after = points, polygon.neighbours(offsets)[1]
         index = np.arange(len(points))
         spans = [index[offsets[k] : offsets[k + 1]] for k in outlines]
-        self._own, nearest = np.concatenate(spans), []
+        found = []
         for span in spans:
             others = np.delete(index, span)
-            nearest.append(others[scipy.spatial.KDTree(points[others]).query(points[span])[1]])
-        starts = np.stack([own := np.concatenate(nearest), self._before[own]])
+            edges, t = nearest.edges(points[span], points[others], points[self._after[others]])
+            found.append((span, others[edges], t))
+        self._own, self._starts, self._t = map(np.concatenate, zip(*found, strict=True))
         z = polygon.as_complex(points)
-        edges, rays = z[self._after[starts]] - z[starts], z[self._own] - z[starts]
-        t = np.clip((rays * edges.conj()).real / (np.abs(edges) ** 2 + 1e-300), 0, 1)
-        best = np.abs(rays - t * edges).argmin(axis=0), np.arange(len(own))
-        self._starts, self._t, self._gaps = starts[best], t[best], (rays - t * edges)[best]
+        feet = z[self._starts] + self._t * (z[self._after[self._starts]] - z[self._starts])
+        self._gaps = z[self._own] - feet
         self.sizes: Array = np.abs(self._gaps)
 
     def _gradient(self, weights: Array) -> Array:

@@ -1,8 +1,5 @@
 """Statistics of images, in which NaN marks a pixel with no value."""
 
-from collections.abc import Callable
-from functools import partial
-
 import numpy as np
 
 from bie.numerics import buffers
@@ -175,50 +172,3 @@ def dot(a: Array, b: Array) -> float:
     for i in range(len(a)):
         total += a[i] * b[i]
     return total
-
-
-_FITS_THE_CACHE = 1_000_000
-"""Pixels."""
-
-
-def misfit(
-    prediction: Array, data: Array, weight: float, weights: Array | None
-) -> tuple[float, Callable[[], Array]]:
-    """Σ weight · weights · (prediction − data)², and what gives half its derivative."""
-
-    def one_pass(rows_kept: int) -> tuple[float, Array]:
-        # A sum for each row, so that the total does not depend on the number of threads.
-        slope, sums = buffers.empty((rows_kept, data.shape[1])), np.empty(len(data))
-        band = partial(_misfit, prediction, data, weight, weights, slope, sums)
-        in_bands(band, len(data), 2 * data.size)
-        return float(sums.sum()), slope
-
-    if data.size > _FITS_THE_CACHE:  # writing the slope then takes longer than the sum
-        return one_pass(0)[0], lambda: one_pass(len(data))[1]
-    total, slope = one_pass(len(data))
-    return total, lambda: slope
-
-
-@kernel
-def _misfit(
-    prediction: Array,
-    data: Array,
-    weight: float,
-    weights: Array | None,
-    slopes: Array,
-    sums: Array,
-    first: int,
-    stop: int,
-) -> None:
-    unwanted = np.empty(data.shape[1])
-    for row in range(first, stop):
-        predicted, measured, total = prediction[row], data[row], 0.0
-        slope = slopes[row] if len(slopes) else unwanted
-        for i in range(len(measured)):
-            difference = predicted[i] - measured[i]
-            slope[i] = weight * difference
-            if weights is not None:
-                difference = difference if weights[row, i] > 0 else 0.0
-                slope[i] = weight * weights[row, i] * difference
-            total += slope[i] * difference
-        sums[row] = total

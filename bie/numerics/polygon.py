@@ -77,27 +77,6 @@ def moments(loop: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def offsets_from(points: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
-    """Each point's distance from the nearest of some edges, and the direction in which it grows."""
-    distances, directions = np.empty(len(points)), np.empty((len(points), 2))
-    for i in range(len(points)):
-        least, gap_x, gap_y, normal_x, normal_y = np.inf, 0.0, 0.0, 1.0, 0.0
-        for j in range(len(starts)):
-            dx, dy = ends[j, 0] - starts[j, 0], ends[j, 1] - starts[j, 1]
-            x, y = points[i, 0] - starts[j, 0], points[i, 1] - starts[j, 1]
-            t = min(max((x * dx + y * dy) / (dx * dx + dy * dy + 1e-300), 0.0), 1.0)
-            if (x - t * dx) ** 2 + (y - t * dy) ** 2 < least:
-                gap_x, gap_y, normal_x, normal_y = x - t * dx, y - t * dy, dy, -dx
-                least = gap_x**2 + gap_y**2
-        distances[i] = np.sqrt(least)
-        if least > 1e-20 * (normal_x**2 + normal_y**2):
-            normal_x, normal_y = gap_x, gap_y
-        size = np.sqrt(normal_x**2 + normal_y**2) + 1e-300
-        directions[i, 0], directions[i, 1] = normal_x / size, normal_y / size
-    return distances, directions
-
-
-@kernel
 def signed_areas(points: Array, offsets: Indices) -> Array:
     """The area of each loop, positive if it runs counter-clockwise."""
     areas = np.zeros(len(offsets) - 1)
