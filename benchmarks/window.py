@@ -122,7 +122,7 @@ def stopping(session, image, taken):
         wait(lambda moment=moment: time.perf_counter() > moment)
         began = time.perf_counter()
         session.stop()
-        wait(lambda: not session.running)
+        wait(lambda: not session.running, session.changed)
         answers.append(time.perf_counter() - began)
         settle(session)
     return max(answers)

@@ -45,14 +45,29 @@ def image_file(folder, size, seed=2000):
     return path
 
 
-def wait(is_done):
-    """Run the event loop until then. Gives the longest stall."""
-    ticks, loop, timer = [time.perf_counter()], QEventLoop(), QTimer(interval=2)
-    timer.timeout.connect(lambda: (ticks.append(time.perf_counter()), is_done() and loop.quit()))
+def wait(is_done, signal=None):
+    """Run the event loop until then, and until all is painted. Gives the longest stall.
+
+    It looks every 10 ms and at each `signal`. To look more often would itself slow the worker.
+    """
+    ticks, loop, timer = [time.perf_counter()], QEventLoop(), QTimer(interval=10)
+
+    def look():
+        ticks.append(time.perf_counter())
+        if is_done():
+            loop.quit()
+
+    sources = [timer.timeout, *filter(None, [signal])]
+    for source in sources:
+        source.connect(look)
     timer.start()
-    loop.exec()
-    timer.stop()
-    timer.timeout.disconnect()
+    if not is_done():
+        loop.exec()
+    for source in sources:
+        source.disconnect(look)
+    for _ in range(3):  # a scene's change takes this many turns to reach the screen
+        QApplication.processEvents()
+        ticks.append(time.perf_counter())
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     return np.diff(ticks).max()
 
@@ -66,7 +81,7 @@ def settle(session):
         has_values = len(report.states) == len(session.graph.nodes)
         return is_current and has_values and not (session.running or report.is_preview)
 
-    return max(wait(is_reported), wait(lambda: True))
+    return wait(is_reported, session.reported)
 
 
 def seconds(session, deed, *arguments):

@@ -103,7 +103,7 @@ class Table(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         copy = QKeySequence.StandardKey.Copy
-        self.copying = chrome.action(self, "", "Copy", self.copy, copy, icon=icons.COPY, local=True)
+        chrome.action(self, "", "Copy", self.copy, copy, icon=icons.COPY, local=True)
 
     def sizeHint(self) -> QSize:
         return QSize(280, 150)
