@@ -14,6 +14,7 @@ PARTS = (
     "fits",
     "nodes",
     "projection",
+    "axial_fits",
     "window",
     "editing",
     "tomography_speed",

@@ -112,13 +112,18 @@ class DensityMap(Viewed, id="radiography.map"):
             coverage = np.broadcast_to(1.0 * (x <= own.bounds[1]), grid.shape)
         else:
             coverage, by_polygons = _half_coverage(polygons, grid)
-            partials["polygons"] = by_polygons.then(diagonal(lambda: values))
+            partials["polygons"] = _gathered(by_polygons.then(diagonal(lambda: values)), polygons)
         partials["density"] = each_image(
             (-1,),
             lambda flat: coverage * (down @ (flat.reshape(own.shape) @ across.T)),
             lambda flat: down.T @ (coverage * flat.reshape(grid.shape)) @ across,
         )
         return Linearized(Section(values * coverage, grid), **partials)
+
+
+def _gathered(slopes: Linear, polygons: Polygons) -> Linear:
+    """As one sparse matrix, since error bars push hundreds of draws through it."""
+    return matrix(lambda: slopes.push(sparse.eye_array(polygons.data.size, format="csr")).T)
 
 
 def _half_coverage(polygons: Polygons, grid: Grid) -> tuple[Array, Linear]:

@@ -70,8 +70,8 @@ def _crowded_product(a: Rows) -> tuple[Indices, Indices, Array]:
     parts, met = (by_index.data, by_index.indices, by_index.indptr), np.diff(by_index.indptr)
     if np.average(met, weights=met) >= _PACKED:
         return _tiled_product(*parts, a.shape[0])
-    total = np.tril(_outer_products(*parts, np.ones(a.shape[1]), a.shape[0]))
-    r, c = np.nonzero(total)
+    total = _outer_products(*parts, np.ones(a.shape[1]), a.shape[0])
+    r, c = np.nonzero(total != 0)
     return r, c, total[r, c]
 
 
@@ -90,7 +90,7 @@ def _tiled_product(
         return total
 
     total = reduce(np.add, in_bands(band, len(starts) - 1, len(values)))
-    r, left = np.nonzero(total)
+    r, left = np.nonzero(total != 0)
     return r, r - left, total[r, left]
 
 
@@ -172,13 +172,15 @@ def _sparse_product(
 def weighted_gram(rows: Rows, weights: Array, size: int) -> Array:
     """A W Aᵀ in the corner of a square of zeros, for rows in which no index repeats."""
     own = rows.scipy.tocsc()
-    return _outer_products(own.data, own.indices, own.indptr, weights, size)
+    lower = _outer_products(own.data, own.indices, own.indptr, weights, size)
+    return lower + np.tril(lower, -1).T
 
 
 @kernel
 def _outer_products(
     values: Array, owners: Indices, starts: Indices, weights: Array, size: int
 ) -> Array:
+    """On and below the diagonal."""
     total = np.zeros((size, size))
     for index in range(len(weights)):
         first, stop = starts[index], starts[index + 1]
@@ -187,6 +189,4 @@ def _outer_products(
             row, scaled = total[met[p]], weights[index] * own[p]
             for q in range(p + 1):
                 row[np.uint64(met[q])] += scaled * own[q]
-    for i in range(size):
-        total[:i, i] = total[i, :i]
     return total

@@ -9,7 +9,7 @@ rows, so it integrates in closed form. Nothing is kept for each pixel: a derivat
 
 from collections.abc import Callable
 from functools import cached_property, lru_cache, partial
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -21,6 +21,9 @@ from bie.numerics.rays import Mesh, Rays
 from bie.numerics.revolution_kernels import WIDTH, Knots, Pieces
 from bie.numerics.threads import in_bands
 
+T = TypeVar("T")
+_LONGEST = 32
+"""Rows that a piece may span. Across, it spans one column."""
 _NOTHING = np.zeros((0, 0))
 _NO_KNOTS = Knots(
     Mesh(0, 0, 1.0, 1.0, 0.0, 0.0), np.zeros(0), np.zeros(0, np.int64), np.zeros((0, 0, 0))
@@ -63,7 +66,7 @@ class Solid:
         self._knots = _knots(mesh, self._columns) if mesh else _NO_KNOTS
         self._samples = mesh.rows * mesh.columns if mesh else 0
         edges = np.flatnonzero(np.maximum(points[:, 0], points[after, 0]) > 0)
-        spans = np.abs(points[after[edges]] - points[edges]) / (rays.dx, 32 * rays.dy)
+        spans = np.abs(points[after[edges]] - points[edges]) / (rays.dx, _LONGEST * rays.dy)
         # A power of two, so that the pieces rarely change as the outline moves.
         counts = 1 << np.ceil(np.log2(np.clip(spans.max(axis=1), 1, 1 << 14))).astype(np.int64)
         # An edge needs a last joint of its own, unless the next edge begins there.
@@ -74,6 +77,10 @@ class Solid:
         joints = points[edges] + self._shares * (points[after[edges]] - points[edges])
         firsts = np.flatnonzero(self._shares < 1)
         self._pieces = Pieces(joints, firsts, signs[edges[firsts]])
+        # Columns near the axis take longest, so each core gets some from all over.
+        self._bundles = np.argsort(np.arange(len(self._columns)) * 0.382 % 1)
+        rows_met = len(firsts) + _LONGEST * spans[:, 1].sum()
+        self._work = rows_met * rays.columns * (4 + len(self._knots.squares))
 
     @classmethod
     def filling(cls, rays: Rays, mesh: Mesh) -> Self:
@@ -100,18 +107,14 @@ class Solid:
         bundles: Indices | None = None,
     ) -> tuple[int, int, int]:
         geometry = self._rays, self._columns, pieces or self._pieces, self._knots
-        bundles = np.arange(len(self._columns)) if bundles is None else bundles
+        bundles = self._bundles if bundles is None else bundles
         scratch = _aligned(2, kernels.JOINT), _aligned(1, kernels.STRETCH)[0]
         return kernels.sweep(task, *geometry, density, image, moves, entries, bundles, *scratch)
 
-    def _shared(self, run: Callable[[Indices], Any], pieces: Pieces | None = None) -> list[Any]:
-        """Call `run(bundles)` on each core."""
-        count, own = len(self._columns), pieces or self._pieces
-        rows = np.abs(np.diff(own.joints[:, 1])[own.firsts]).sum() / self._rays.dy + len(own.firsts)
-        work = int(rows) * self._rays.columns * (4 + len(self._knots.squares))
-        # Columns near the axis take longest, so each core gets some from all over.
-        order = np.argsort(np.arange(count) * 0.382 % 1)
-        return in_bands(lambda first, stop: run(order[first:stop]), count, work)
+    def _shared(self, run: Callable[[Indices], T], share: float = 1.0) -> list[T]:
+        """Call `run(bundles)` on each core, for some share of the pieces."""
+        bundles = self._bundles
+        return in_bands(lambda i, j: run(bundles[i:j]), len(bundles), int(share * self._work))
 
     def _image(self) -> Array:
         return np.zeros((self._rays.rows, self._rays.columns))
@@ -123,9 +126,8 @@ class Solid:
 
     def push_density(self, batch: Matrix) -> Matrix:
         if sparse.issparse(batch):
-            return batch @ self.projections(
-                np.bincount(batch.tocsr().indices, None, self._samples) > 0
-            )
+            wanted = np.bincount(batch.tocsr().indices, None, self._samples) > 0
+            return batch @ self.projections(wanted)
         return as_batch([self.paths(density) for density in batch])
 
     def pull_density(self, batch: Array) -> Array:
@@ -144,14 +146,17 @@ class Solid:
         return sparse.csr_array((values, [own.astype(np.int32) for own in where]), shape)
 
     def push_points(self, density: Array, batch: Matrix) -> Matrix:
-        if not sparse.issparse(batch):
+        is_sparse, count = sparse.issparse(batch), batch.shape[0]
+        by_point = (batch.toarray() if is_sparse else batch).T.reshape(self._points, -1)
+        each = (self._to_joints @ by_point).reshape(-1, 2, count).transpose(2, 0, 1).copy()
+        if not is_sparse:
             images = [self._image() for _ in batch]
-            for direction, image in zip(batch, images, strict=True):
-                self._push(density, direction, image)
+            for moves, image in zip(each, images, strict=True):
+                self._push(density, moves, image)
             return as_batch(images)
         image, values, pixels = self._image(), [], []
-        for direction in batch.toarray():
-            top, bottom = self._push(density, direction, image)
+        for moves in each:
+            top, bottom = self._push(density, moves, image)
             band = image[top:bottom].ravel()
             changed = np.flatnonzero(band != 0)
             values.append(band[changed])
@@ -161,14 +166,13 @@ class Solid:
         parts = np.concatenate(values), np.concatenate(pixels), starts
         return sparse.csr_array(parts, (len(values), image.size))
 
-    def _push(self, density: Array, direction: Array, image: Array) -> tuple[int, int]:
-        """Add the change to an image, and return the span of rows that hold it."""
-        moves = self._to_joints @ direction.reshape(-1, 2)
-        joints, firsts, signs = self._pieces
-        is_moved = moves[firsts].any(axis=1) | moves[firsts + 1].any(axis=1)
-        pieces = Pieces(joints, firsts[is_moved], signs[is_moved])
+    def _push(self, density: Array, moves: Array, image: Array) -> tuple[int, int]:
+        """Add the change as the joints move to an image. Returns the span of rows that hold it."""
+        (joints, firsts, signs), has_move = self._pieces, (moves[:, 0] != 0) | (moves[:, 1] != 0)
+        moved = np.flatnonzero(has_move[firsts] | has_move[firsts + 1])
+        pieces = Pieces(joints, firsts[moved], signs[moved])
         run = partial(self._sweep, kernels.PUSH, _flat(density), image, moves, _NOTHING, pieces)
-        tops, bottoms, _ = zip(*self._shared(run, pieces), strict=True)
+        tops, bottoms, _ = zip(*self._shared(run, len(moved) / (len(firsts) or 1)), strict=True)
         return min(tops), max(bottoms)
 
     def pull_points(self, density: Array, batch: Array) -> Array:

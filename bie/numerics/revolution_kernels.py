@@ -163,7 +163,7 @@ def _rows_met(a: Any, b: Any, rows: int, stretch: Any) -> tuple[int, int]:
         first = min(first, np.int32(min(max(low, 0.0), rows)))
         last = max(last, np.int32(min(max(high + 1, 0.0), rows)))
         stretch.per_row[j] = 1 / (b.row[j] - a.row[j]) if low < high else 0.0
-    return int(first), int(last)
+    return max(int(first), 0), int(last)  # NaN would give any integer
 
 
 @kernel
