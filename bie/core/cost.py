@@ -39,8 +39,11 @@ class Comparison:
     @property
     def residual(self) -> Image:
         """Data minus prediction, in standard deviations."""
-        scale = 1 if self.data.counts is None else np.sqrt(self.data.counts)
-        return self.data.like((self.data.data - self.prediction.data) * scale / self.sigma())
+        gaps = self.data.data - self.prediction.data
+        gaps /= self.sigma()
+        if self.data.averaged is not None:
+            gaps *= np.sqrt(self.data.averaged)
+        return self.data.like(gaps)
 
 
 @dataclass(frozen=True, eq=False)

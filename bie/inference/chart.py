@@ -68,13 +68,10 @@ class Chart:
     @cached_property
     def curvatures(self) -> dict[str, Matrix]:
         """Each term's: an array, a sparse array, or for many pixels a likelihood's operator."""
-        evaluation = self.point.evaluation
         directions = {ref: axes.rows for ref, axes in self.axes.items()}
-        if self.is_matrix_free:
-            operators = {name: self._operator(name) for name in self.likelihoods}
-            return evaluation.curvatures(directions, self.priors) | operators
-        if self._borrowed:
-            return evaluation.curvatures(directions, self.priors) | self._borrowed
+        if self.is_matrix_free or self._borrowed:
+            known = self._borrowed or {name: self._operator(name) for name in self.likelihoods}
+            return self.point.evaluation.curvatures(directions, self.priors) | known
         # Wide columns are costly, and being smooth they look the same when the image is binned.
         binning = max(self.point.scale.binning, self.point.harmless_binning)
         grid = self.point.posterior.grid if self.point.posterior.may_bin else None

@@ -6,6 +6,7 @@ from math import inf, prod
 
 from bie.core.image import Image
 from bie.core.model import Evaluation, Model, Scale, Step, Values
+from bie.numerics import buffers
 
 _BLUR_A_BIN = 0.8
 _HUGE = 3_000_000
@@ -38,6 +39,7 @@ class Posterior:
             if self._holder and (holder := self._holder()):
                 holder.forget()
             self._holder = weakref.ref(point)
+            buffers.give_back()
         self.evaluations += 1
         return self.model.at(point.values, point.scale)
 

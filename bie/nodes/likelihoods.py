@@ -98,8 +98,11 @@ class GaussianLikelihood(Likelihood, id="likelihood.gaussian", symbol="Φ"):
         squares, slope = deviance.gaussian(prediction.data, data.data, 1 / variance, weights)
 
         def sigmas() -> Array | float:
-            own = 1.0 if sigma_image is None else sigma_image.filled
-            return sigma * np.where(own > 0, own, np.inf)
+            if sigma_image is None:
+                return sigma
+            own = sigma * sigma_image.filled
+            own[own <= 0] = np.inf
+            return own
 
         comparison = Comparison(data, prediction, sigmas, squares * misfit, count, misfit)
         cost = Cost(

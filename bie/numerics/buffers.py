@@ -3,6 +3,7 @@
 The system clears every large block that it hands out, which takes longer than most kernels do.
 """
 
+import ctypes
 import weakref
 from contextlib import suppress
 from math import prod
@@ -36,6 +37,12 @@ def zeros(shape: tuple[int, ...]) -> Array:
     array = empty(shape)
     array.fill(0)
     return array
+
+
+def give_back() -> None:
+    """Return freed memory to the system. glibc would keep gigabytes of it for smaller blocks."""
+    with suppress(AttributeError, OSError, TypeError):
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _spare_block(size: int) -> Array:
