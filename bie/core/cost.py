@@ -41,8 +41,8 @@ class Comparison:
         """Data minus prediction, in standard deviations."""
         gaps = self.data.data - self.prediction.data
         gaps /= self.sigma()
-        if self.data.averaged is not None:
-            gaps *= np.sqrt(self.data.averaged)
+        if self.data.counts is not None:
+            gaps *= np.sqrt(self.data.counts)
         return self.data.like(gaps)
 
 

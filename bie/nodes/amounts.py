@@ -5,7 +5,7 @@ import numpy as np
 from bie.core.curves import Curves, Polygons
 from bie.core.errors import BieError
 from bie.core.fields import Input, Param
-from bie.core.image import Image
+from bie.core.image import Grid, Image
 from bie.core.linear import Linearized, column, row
 from bie.core.node import Node
 from bie.core.values import Quantity
@@ -32,32 +32,18 @@ class Mass(Node, id="measure.mass"):
         if field is None:
             if curves is None:
                 raise BieError("Wire 'curves', 'field' or both.")
-            values, radii, top, step = (
-                np.ones((1, 1)),
-                np.zeros(1),
-                0.0,
-                float(np.ptp(curves.data)) / 100,
-            )
-        else:
-            (x,), y = field.grid.coordinates()
-            is_right = x > -1e-6 * field.grid.pixel
-            if not is_right.any() or not np.isfinite(field.data).all():
-                raise BieError("The field has pixels with no value, or none right of x = 0.")
-            values, radii, top, step = (
-                field.data[:, is_right],
-                x[is_right],
-                y[0, 0],
-                field.grid.spacing[1],
-            )
+            field = Image(np.ones((1, 1)), Grid((1, 1), (float(np.ptp(curves.data)) / 100,) * 2))
+        (x,), y = field.grid.coordinates()
+        is_right = x > -1e-6 * field.grid.pixel
+        if not is_right.any() or not np.isfinite(field.data).all():
+            raise BieError("The field has pixels with no value, or none right of x = 0.")
+        values, rows = field.data[:, is_right], (y[0, 0], field.grid.spacing[1], len(y))
         polygons, sampling = (curves or _frame(field)).sampled()
         layout = polygons.layout
         signs = layout.per_point(polygons.orientations)
-        solid = mass.Mass(polygons.data, layout.neighbours[1], signs, radii, top, step, len(values))
+        solid = mass.Mass(polygons.data, layout.neighbours[1], signs, x[is_right], *rows)
         weights = solid.by_density()
-        total, unused = (
-            float(np.sum(weights * values)),
-            field.grid.shape[1] - len(radii) if field else 0,
-        )
+        total, unused = float(np.sum(weights * values)), int(np.sum(~is_right))
         return Linearized(
             Quantity(density * total),
             curves=sampling.then(row(lambda: density * solid.by_points(values))),
@@ -66,8 +52,7 @@ class Mass(Node, id="measure.mass"):
         )
 
 
-def _frame(field: Image | None) -> Polygons:
-    assert field is not None
+def _frame(field: Image) -> Polygons:
     _, right, bottom, top = field.grid.bounds
     return Polygons.of([np.array([(0, bottom), (right, bottom), (right, top), (0, top)])])
 

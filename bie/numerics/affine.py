@@ -5,6 +5,7 @@ It adds no blur to second order, and has a continuous slope. The source's edges 
 
 from functools import partial
 from math import floor, prod
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -131,7 +132,7 @@ def _sample(
 ) -> None:
     shape, flat, line = source.shape, source.ravel(), np.empty(out.shape[1] + 8)
     for row in range(first, stop):
-        column = 0
+        column: Any = np.int64(0)  # a literal would have `_run` compiled twice
         while column < out.shape[1]:
             run = _run(places, reach, shape, row, column, out.shape[1] - column)
             way, count, starts, f, df, g, dg = run
@@ -182,7 +183,7 @@ def _spread(
     """Each of the source's pixels gathers from the four in a run that read it."""
     flat, line = np.zeros(shape[0] * shape[1] + 8), np.zeros(image.shape[1] + 16)
     for row in range(first, stop):
-        column = 0
+        column: Any = np.int64(0)
         while column < image.shape[1]:
             run = _run(places, reach, shape, row, column, image.shape[1] - column)
             way, count, starts, f, df, g, dg = run
@@ -237,9 +238,7 @@ def _nearest(places: Array, reach: float, source: Shape, shape: Shape) -> tuple[
         for column in range(shape[1]):
             down, across = floor(a * row + b * column + c), floor(d * row + e * column + f)
             if abs(across) < reach:
-                found[0, n], found[1, n] = (
-                    row * shape[1] + column,
-                    mirrored(down, source[0]) * source[1] + mirrored(across, source[1]),
-                )
+                found[0, n] = row * shape[1] + column
+                found[1, n] = mirrored(down, source[0]) * source[1] + mirrored(across, source[1])
                 n += 1
     return found[0, :n], found[1, :n]

@@ -38,9 +38,9 @@ class Mass:
         self._levels, self._squares = (top - z) / step, radii**2
         self._down = interpolation(self._levels, rows)
 
-    def _across(self) -> Array:
-        """For each point, what each column's density adds to G."""
-        knots, s = self._squares, self._r[:, None] ** 2
+    def _across(self, radii: Array) -> Array:
+        """For each radius, what each column's density adds to G."""
+        knots, s = self._squares, radii[:, None] ** 2
         covered = np.clip(s - knots[:-1], 0, np.diff(knots))
         outer = covered**2 / (2 * np.diff(knots))
         first, last = np.minimum(s, knots[0]), np.maximum(s - knots[-1], 0)
@@ -48,10 +48,14 @@ class Mass:
 
     def by_density(self) -> Array:
         """The mass is the sum of this times the density."""
-        return np.asarray(self._down.T @ ((self._shares * self._rises)[:, None] * self._across()))
+        radii, which = np.unique(self._r, return_inverse=True)  # few, for a whole frame
+        weights = bezier.rows_matrix(
+            (self._shares * self._rises)[:, None], which[:, None], len(radii)
+        )
+        return np.asarray(self._down.T @ weights @ self._across(radii))
 
     def by_points(self, density: Array) -> Array:
-        rows, across, profiles = len(density), self._across(), self._down @ density
+        rows, across, profiles = len(density), self._across(self._r), self._down @ density
         above = np.clip(np.floor(self._levels), 0, max(rows - 2, 0)).astype(np.int64)
         slopes = (density[above] - density[np.minimum(above + 1, rows - 1)]) / self._step
         by_z = np.sum(slopes * across, axis=1) * ((self._levels > 0) & (self._levels < rows - 1))

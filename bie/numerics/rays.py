@@ -27,9 +27,6 @@ class Rays(NamedTuple):
         cosines = 1 / np.hypot(1, self.vergence * self.dx * places)
         return self.dx * places * cosines, cosines
 
-    def centres(self) -> tuple[Array, Array]:
-        return self.passing(np.arange(0.5, self.columns, dtype=float))
-
 
 class Mesh(NamedTuple):
     """Where a density's samples lie. Beyond the first and last of them it stays the same."""

@@ -25,9 +25,7 @@ T = TypeVar("T")
 _LONGEST = 32
 """Rows that a piece may span. Across, it spans one column."""
 _NOTHING = np.zeros((0, 0))
-_NO_KNOTS = Knots(
-    Mesh(0, 0, 1.0, 1.0, 0.0, 0.0), np.zeros(0), np.zeros(0, np.int64), np.zeros((0, 0, 0))
-)
+_NO_MESH = Mesh(0, 1, 1.0, 1.0, 0.0, 0.0)
 
 
 def _aligned(count: int, dtype: np.dtype[Any]) -> Any:
@@ -49,7 +47,8 @@ def _columns(rays: Rays) -> Any:
 def _knots(mesh: Mesh, columns: Any) -> Knots:
     squares, samples = mesh.knots()
     depths = np.sqrt(np.maximum(squares[:, None] - columns["square"][:, None], 0))
-    return Knots(mesh, squares, samples, depths)
+    firsts = np.searchsorted(squares, columns["square"][:, 0], side="right") - 1
+    return Knots(mesh, squares, samples, firsts, depths)
 
 
 class Solid:
@@ -63,8 +62,8 @@ class Solid:
         self, points: Array, after: Indices, signs: Array, rays: Rays, mesh: Mesh | None = None
     ) -> None:
         self._rays, self._columns, self._points = rays, _columns(rays), len(points)
-        self._knots = _knots(mesh, self._columns) if mesh else _NO_KNOTS
-        self._samples = mesh.rows * mesh.columns if mesh else 0
+        mesh = mesh or _NO_MESH
+        self._knots, self._samples = _knots(mesh, self._columns), mesh.rows * mesh.columns
         edges = np.flatnonzero(np.maximum(points[:, 0], points[after, 0]) > 0)
         spans = np.abs(points[after[edges]] - points[edges]) / (rays.dx, _LONGEST * rays.dy)
         # A power of two, so that the pieces rarely change as the outline moves.
@@ -80,7 +79,7 @@ class Solid:
         # Columns near the axis take longest, so each core gets some from all over.
         self._bundles = np.argsort(np.arange(len(self._columns)) * 0.382 % 1)
         rows_met = len(firsts) + _LONGEST * spans[:, 1].sum()
-        self._work = rows_met * rays.columns * (4 + len(self._knots.squares))
+        self._work = rows_met * rays.columns * (3 + mesh.columns)
 
     @classmethod
     def filling(cls, rays: Rays, mesh: Mesh) -> Self:

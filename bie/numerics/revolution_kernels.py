@@ -44,11 +44,12 @@ class Pieces(NamedTuple):
 
 
 class Knots(NamedTuple):
-    """Those of `Mesh.knots`, and for each bundle the depths at which its rays meet them."""
+    """Those of `Mesh.knots`. For each bundle: the first that it needs, and how deep each is."""
 
     mesh: Mesh
     squares: Array
     columns: Indices
+    firsts: Indices
     depths: Array
 
 
@@ -80,18 +81,11 @@ def sweep(
             latest = -1
             for piece in range(len(pieces.firsts)):
                 k = pieces.firsts[piece]
-                radius = max(pieces.joints[k, 0], pieces.joints[k + 1, 0])
-                if radius * radius <= own.inner[0]:
+                if max(pieces.joints[k, 0], pieces.joints[k + 1, 0], 0.0) ** 2 <= own.inner[0]:
                     continue
                 for end in range(k + (latest == k), k + 2):
-                    _see(
-                        rays,
-                        own,
-                        side,
-                        pieces.joints[end, 0],
-                        pieces.joints[end, 1],
-                        joints[end & 1],
-                    )
+                    radius, height = pieces.joints[end, 0], pieces.joints[end, 1]
+                    _see(rays, own, side, radius, height, joints[end & 1])
                 a, b, latest = joints[k & 1], joints[1 - (k & 1)], k + 1
                 first, stop = _rows_met(a, b, rays.rows, stretch)
                 if first < stop:
@@ -113,28 +107,10 @@ def sweep(
                             image[row, left + j] += stretch.weight[j] * stretch.integral[j]
                     elif task == PUSH:
                         _slopes(a, b, row, stretch)
-                        out_a, up_a = moves[k, 0], moves[k, 1]
-                        out_b, up_b = moves[k + 1, 0], moves[k + 1, 1]
-                        for j in range(width):
-                            image[row, left + j] += (
-                                out_a * stretch.by_radius_a[j]
-                                + up_a * stretch.by_height_a[j]
-                                + out_b * stretch.by_radius_b[j]
-                                + up_b * stretch.by_height_b[j]
-                            )
+                        _push(stretch, moves, k, image, row, left, width)
                     elif task == PULL:
                         _slopes(a, b, row, stretch)
-                        out_a = up_a = out_b = up_b = 0.0
-                        for j in range(width):
-                            value = image[row, left + j]
-                            out_a += value * stretch.by_radius_a[j]
-                            up_a += value * stretch.by_height_a[j]
-                            out_b += value * stretch.by_radius_b[j]
-                            up_b += value * stretch.by_height_b[j]
-                        moves[k, 0] += out_a
-                        moves[k, 1] += up_a
-                        moves[k + 1, 0] += out_b
-                        moves[k + 1, 1] += up_b
+                        _pull(stretch, moves, k, image, row, left, width)
     return top, bottom, count
 
 
@@ -208,6 +184,25 @@ def _slopes(a: Any, b: Any, row: int, own: Any) -> None:
 
 
 @kernel
+def _push(own: Any, moves: Array, k: int, image: Array, row: int, left: Any, width: Any) -> None:
+    out_a, up_a, out_b, up_b = moves[k, 0], moves[k, 1], moves[k + 1, 0], moves[k + 1, 1]
+    for j in range(width):
+        by_a = out_a * own.by_radius_a[j] + up_a * own.by_height_a[j]
+        image[row, left + j] += by_a + out_b * own.by_radius_b[j] + up_b * own.by_height_b[j]
+
+
+@kernel
+def _pull(own: Any, moves: Array, k: int, image: Array, row: int, left: Any, width: Any) -> None:
+    out_a = up_a = out_b = up_b = 0.0
+    for j in range(width):
+        value = image[row, left + j]
+        out_a, up_a = out_a + value * own.by_radius_a[j], up_a + value * own.by_height_a[j]
+        out_b, up_b = out_b + value * own.by_radius_b[j], up_b + value * own.by_height_b[j]
+    moves[k, 0], moves[k, 1] = moves[k, 0] + out_a, moves[k, 1] + up_a
+    moves[k + 1, 0], moves[k + 1, 1] = moves[k + 1, 0] + out_b, moves[k + 1, 1] + up_b
+
+
+@kernel
 def _aim(mesh: Mesh, columns: Any, height: float, vergence: float, width: int, own: Any) -> None:
     """The mesh's fractional row at each ray's closest point, and how that changes with depth."""
     per_row = 1 / mesh.dy
@@ -233,9 +228,7 @@ def _trace(
     """Knot by knot, the density's integral along each ray and its value at the end."""
     mesh, squares, depths = knots.mesh, knots.squares, knots.depths
     lowest = mesh.rows - 1.0
-    for knot in range(
-        np.searchsorted(squares, columns.square[0], side="right") - 1, len(squares) - 1
-    ):
+    for knot in range(knots.firsts[bundle], len(squares) - 1):
         per_gap, goes_on = 1 / (squares[knot + 1] - squares[knot]), False
         for j in range(WIDTH):
             here, depth = depths[bundle, knot, j], own.depth[j]

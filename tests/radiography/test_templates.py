@@ -164,3 +164,17 @@ def test_abel_keeps_sparse_counts():
     counts = np.random.default_rng(0).poisson(image / 30)
     found, radii = bie.run("abel", {"data.array": counts})["map"].data[:, :40], np.arange(40)
     assert 30 * np.sum(found * radii) == pytest.approx(np.sum(density[:, :40] * radii), rel=0.1)
+
+
+def test_a_fit_that_keeps_no_huge_array_finds_the_same(monkeypatch):
+    def run():
+        result = bie.run("radiograph", {"data.array": hollow_ball()[::2, ::2]})
+        return result.quantities["mass"], result.fit.last.evaluations
+
+    kept, evaluations = run()
+    monkeypatch.setattr("bie.core.linear._MOST_KEPT", 100)
+    monkeypatch.setattr("bie.inference.posterior._HUGE", 100)
+    monkeypatch.setattr("bie.graph.scheduler._HUGE", 110_000)
+    remade, more_evaluations = run()
+    assert (remade, remade.sd) == pytest.approx((kept, kept.sd), rel=1e-9)
+    assert evaluations < more_evaluations < 2 * evaluations
