@@ -20,6 +20,8 @@ from bie.numerics.arrays import Array
 _PANEL_INCHES = (5.4, 4.6)
 _MOST_PIXELS = 800
 """Along a side: twice what a panel can show."""
+_LEGEND_ROW = 0.065
+"""Its height, as a share of a drawing's."""
 _OUTLINE = "#ff7f0e"
 _STYLES: dict[str, dict[str, Any]] = {
     "solid": {},
@@ -115,9 +117,14 @@ def _draw_plot(axes: Any, plot: Plot) -> None:
         axes.set_yscale("log")
         axes.yaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_minor_formatter(_MinorLabels(minor_thresholds=(1.5, 0.5)))
+    keys, place = sum(bool(line.label) for line in plot.lines), {}
     if plot.frame:
-        axes.set(xlim=plot.frame[:2], ylim=plot.frame[2:], aspect="equal")
+        # A drawing fills its frame, so the legend gets a strip of its own above it.
+        left, right, bottom, top = plot.frame
+        strip = _LEGEND_ROW * -(-keys // 2) * (top - bottom)
+        axes.set(xlim=(left, right), ylim=(bottom, top + strip), aspect="equal")
+        place = {"loc": "upper center", "ncols": 2, "columnspacing": 1}
     axes.set_xlabel(plot.x_label, parse_math=False)
-    if any(line.label for line in plot.lines):
-        for text in axes.legend(frameon=False, fontsize="small").get_texts():
+    if keys:
+        for text in axes.legend(frameon=False, fontsize="small", **place).get_texts():
             text.set_parse_math(False)
