@@ -29,15 +29,9 @@ from bie.nodes.priors import (
 from bie.nodes.projections import ProjectImage, ProjectOutlines
 from bie.nodes.radiography import Attenuate, BeamProfile, Collimator, Detector, PartialVolume
 from bie.nodes.readings import DetectorBlur, ScanResponse
-from bie.nodes.reconstructions import (
-    BackProjection,
-    OutlineSearch,
-    RoundPrior,
-    SaveSlice,
-    StartScan,
-    TurningPrior,
-)
+from bie.nodes.reconstructions import BackProjection, OutlineSearch, SaveSlice, StartScan
 from bie.nodes.registration import Bin, Margin, Register
+from bie.nodes.scan_priors import RoundPrior, TurningPrior
 from bie.nodes.scans import BlankScan, Scan
 from bie.nodes.section_densities import DensityField, RadialProfile
 from bie.nodes.section_start import StartSection

@@ -1,24 +1,18 @@
-"""Images and outlines from a scan, and priors that suit a search among outlines."""
+"""Images and outlines from a scan."""
 
 from collections.abc import Generator
 from dataclasses import dataclass
-from math import sqrt
 
-import numpy as np
-
-from bie.core.cost import Cost
 from bie.core.curves import Polygons, Traced
 from bie.core.display import Exhibit, Panel, Picture
-from bie.core.fields import Choice, Count, Input, Number, Param
+from bie.core.fields import Choice, Count, Input, Number
 from bie.core.image import Image, require_size
-from bie.core.linear import Linear, Linearized, column, identity, matrix, once, row
+from bie.core.linear import Linearized, identity
 from bie.core.model import Fit, Model, Step
 from bie.core.node import Node, Solver
 from bie.core.scan import Scan
 from bie.inference import reconstruction
 from bie.io.images import tiff_bytes
-from bie.nodes.costs import CostNode
-from bie.numerics.turning import Roundness, Turning
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,53 +67,6 @@ class StartScan(Node, id="tomography.start"):
         outline = Polygons.of([loop], scan.sinogram.grid.unit)
         pixel, density = scan.scanner.pitch, scan.attenuation(loop)
         return Traced(loop, outline.layout, outline.unit, scan.radius / 4, pixel, density)
-
-
-def _penalised(
-    cost: Cost, prior: Turning | Roundness, weight: float, /, **others: Linear
-) -> Linearized[Cost]:
-    penalty = once(prior.penalty)
-    slope = row(lambda: weight * (penalty().residuals @ penalty().root))
-    root = matrix(lambda: sqrt(weight) * penalty().root)
-    return Linearized(cost, polygons=slope, **others).with_curvature(polygons=root)
-
-
-class TurningPrior(CostNode, id="tomography.turning", symbol="Π"):
-    """Outlines of arcs, lines and corners, with few hollows, as evenly spaced vertices.
-
-    Π = weight · Σ (|turn| + a little for each change in the turn). All convex outlines turn by
-    the same 360°, so corners cost no more than curves, and each outline has its price.
-    """
-
-    polygons = Input(Polygons, doc="The outlines.")
-    weight = Param(auto=lambda: 2.0, positive=True, role="weight", doc="How much it counts.")
-
-    @staticmethod
-    def evaluate(polygons: Polygons, weight: float) -> Linearized[Cost]:
-        turning = Turning(polygons.data, *polygons.layout.neighbours)
-        cost = reconstruction.TurningCost(
-            weight * turning.energy,
-            unconstrained=3 * len(polygons.layout.ids),
-            roughness=2 * turning.energy,
-            weight=weight,
-        )
-        return _penalised(cost, turning, weight, weight=column(lambda: turning.energy))
-
-
-class RoundPrior(CostNode, id="tomography.round", symbol="Π"):
-    """The largest outline is a circle: Π = ½ (RMS distance from the best circle / σ)²."""
-
-    polygons = Input(Polygons, doc="The outlines.")
-    start = Input(Traced, gradient=False, doc="A circle of about the right size.")
-    tolerance = Number(2e-4, positive=True, max=0.1, doc="σ as a share of the start's radius.")
-
-    @staticmethod
-    def evaluate(polygons: Polygons, start: Traced, tolerance: float) -> Linearized[Cost]:
-        largest = int(np.argmax(polygons.radii))
-        own = slice(*polygons.layout.offsets[largest : largest + 2])
-        roundness = Roundness(polygons.data, own, tolerance * start.radii.max())
-        cost = reconstruction.RoundCost(roundness.energy, tolerance=tolerance)
-        return _penalised(cost, roundness, 1.0)
 
 
 class OutlineSearch(Solver, id="tomography.search"):

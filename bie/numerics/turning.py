@@ -1,7 +1,5 @@
 """Priors on polygons with evenly spaced vertices, from the angles through which they turn."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy import sparse
 
@@ -14,13 +12,6 @@ _GENTLE = 0.1
 _STEADY = 0.05
 """In radians. Larger changes from one turn to the next cost only their logarithm."""
 _STEADINESS = 0.1
-
-
-class Penalty(NamedTuple):
-    """A cost, with the gradient root.T @ residuals and about the curvature root.T @ root."""
-
-    residuals: Array
-    root: Matrix
 
 
 class Turning:
@@ -57,9 +48,16 @@ class Turning:
         residuals = np.r_[trust * np.r_[self._turns, self._changes], strains]
         return residuals, slopes, np.vstack([near] * 3)
 
-    def penalty(self) -> Penalty:
-        residuals, slopes, near = self._linearized()
-        return Penalty(residuals, bezier.point_rows_matrix(slopes, near, len(self._after)))
+    def gradient(self) -> Array:
+        by_change = _STEADINESS / _STEADY**2 * self._changes / self._surprise
+        by_turn = self._turns / self._sizes + by_change[self._before] - by_change
+        by_direction = by_turn - by_turn[self._after]
+        by_edge = (1j * by_direction + self._tension * abs(self._edges)) / self._edges.conj()
+        return polygon.as_points(by_edge[self._before] - by_edge)
+
+    def root(self) -> Matrix:
+        """Its curvature is about root.T @ root."""
+        return bezier.point_rows_matrix(*self._linearized()[1:], len(self._after))
 
     def add_along(self, normals: Array, weight: float, gradient: Array, curvature: Array) -> None:
         """Add its gradient and curvature for moves of the vertices along their normals."""
@@ -102,11 +100,18 @@ class Roundness:
         self._residuals = self._scale * (radii - design @ step)
         self.energy = float(self._residuals @ self._residuals) / 2
 
-    def penalty(self) -> Penalty:
+    def gradient(self) -> Array:
+        """The circle is the best one, so its own motion adds nothing."""
+        slopes = np.zeros((self._count, 2))
+        slopes[self._own] = self._scale * self._residuals[:, None] * self._outward
+        return slopes
+
+    def root(self) -> Matrix:
+        """Its curvature is about root.T @ root. Every vertex moves the circle, so it is full."""
         unexplained = self._scale * (np.eye(len(self._basis)) - self._basis @ self._basis.T)
         members = np.arange(self._count)[self._own, None]
         radial = bezier.point_rows_matrix(self._outward, members, self._count)
-        return Penalty(self._residuals, sparse.csr_array(unexplained @ radial))
+        return sparse.csr_array(unexplained @ radial)
 
     def add_along(self, normals: Array, weight: float, gradient: Array, curvature: Array) -> None:
         own, slopes = self._own, self._scale * np.sum(self._outward * normals[self._own], axis=1)
