@@ -134,7 +134,7 @@ class Numbers(Value):
         return ", ".join(f"{number:.6g}" for number in self.data.flat)
 
 
-def _numbers(raw: Any) -> Array:
+def finite_numbers(raw: Any) -> Array:
     try:
         numbers = np.array(re.split(r"\s*,\s*", raw) if isinstance(raw, str) else raw, np.float64)
     except (ValueError, TypeError, OverflowError) as error:
@@ -161,7 +161,7 @@ class Coefficients(Setting):
         self.role, self.min = role, min
 
     def parse(self, raw: Any) -> Numbers:
-        numbers = _numbers(raw)
+        numbers = finite_numbers(raw)
         if numbers.min() < self.min:
             raise BieError(f"Each must be at least {self.min:g}, not {numbers.min():g}.")
         return Numbers(numbers)
@@ -185,7 +185,7 @@ class PerOutline(Coefficients):
 
     def parse(self, raw: Any) -> OutlineNumbers:
         raw = raw.as_dict() if isinstance(raw, OutlineNumbers) else raw
-        numbers = _numbers(list(raw.values()) if isinstance(raw, Mapping) else raw).ravel()
+        numbers = finite_numbers(list(raw.values()) if isinstance(raw, Mapping) else raw).ravel()
         ids = [str(id) for id in (raw if isinstance(raw, Mapping) else range(len(numbers)))]
         if len(ids) != len(numbers) or not all(id.isdecimal() for id in ids):
             raise BieError("Expected one number for each outline's id.")

@@ -48,6 +48,10 @@ class Layout:
         mask[self.degree * np.array(self.corners, np.int64)] = True
         return mask
 
+    def require_outline(self, place: int) -> None:
+        if place >= len(self.ids):
+            raise BieError(f"There is no outline {place}. They go from 0 to {len(self.ids) - 1}.")
+
     def per_point(self, per_outline: Any) -> Array:
         return np.asarray(per_outline).repeat(self._sizes)
 
@@ -86,10 +90,7 @@ class Curves(Value):
         if outline is None:
             return self, identity
         layout = self.layout
-        if outline >= len(layout.ids):
-            raise BieError(
-                f"There is no outline {outline}. They go from 0 to {len(layout.ids) - 1}."
-            )
+        layout.require_outline(outline)
         first, stop = layout.offsets[outline : outline + 2].tolist()
         own = Layout((layout.patches[outline],), (layout.ids[outline],), layout.degree)
         picking = matrix(

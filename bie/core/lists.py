@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from bie.core.array_settings import Coefficients, Numbers
+from bie.core.array_settings import Numbers, finite_numbers
 from bie.core.errors import BieError
 from bie.core.fields import Setting
 from bie.core.files import reading
@@ -30,23 +30,21 @@ class Listed(Numbers):
         return self.text
 
 
-class NumberList(Coefficients):
+class NumberList(Setting):
     """Numbers and ranges `start:stop:step`, stop included, with commas or spaces between.
 
     It also takes an array, or a file with a number a line, whose numbers are then kept in the
     graph. It is never fitted.
     """
 
-    can_vary = False
-
     def __init__(self, default: str | None = None, *, doc: str) -> None:
-        Setting.__init__(self, default and self.parse(default), doc=doc)
+        super().__init__(default and self.parse(default), doc=doc)
 
     def parse(self, raw: Any) -> Listed:
         if isinstance(raw, Path) or (isinstance(raw, str) and _names_a_file(raw)):
             raw = _read(Path(raw).expanduser())
         if not isinstance(raw, str):
-            numbers = super().parse(raw).data
+            numbers = finite_numbers(raw)
             if numbers.ndim > 1:
                 raise BieError(f"Expected a list of numbers, not an array of {numbers.shape}.")
             _require_count(numbers.size)
@@ -58,7 +56,7 @@ class NumberList(Coefficients):
             _require_count(count := count + len(parts[-1]))
         return Listed(np.concatenate(parts), raw.strip())
 
-    def encode(self, value: Any) -> Any:
+    def encode(self, value: Listed) -> str:
         return value.text
 
 
@@ -136,6 +134,5 @@ def _is_data(cells: list[str]) -> bool:
 def _counts_its_rows(lines: list[str]) -> bool:
     """As 1,10 over 2,20 does, which is two columns."""
     starts = [line.partition(",")[0] for line in lines if "," in line]
-    return any(starts == [str(k + first) for k in range(len(lines))] for first in (0, 1)) and bool(
-        lines
-    )
+    counts = [str(k) for k in range(len(lines) + 1)]
+    return bool(lines) and starts in (counts[:-1], counts[1:])

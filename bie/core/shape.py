@@ -40,10 +40,8 @@ class Shape(ControlPoints):
         if isinstance(curves, Traced):
             densities = [max(own, 1 / curves.detail) for own in densities]
         for _ in range(4):
-            parts = zip(layout.ids, loops, corners, densities, strict=True)
-            shape = cls.along(
-                [Trace(*part[:3], np.full(len(part[1]), part[3])) for part in parts], count
-            )
+            even = map(np.full, map(len, loops), densities)
+            shape = cls.along(list(map(Trace, layout.ids, loops, corners, even)), count)
             if count or not shape.crossing.any():
                 break
             densities = (densities * (1.0 + shape.tangled_outlines)).tolist()

@@ -27,10 +27,8 @@ class Centroid(OutlineMeasure, id="measure.centroid"):
         chosen, picking = curves.picked(outline)
         polygons, sampling = chosen.sampled()
         way, layout = (1 if coordinate == "x" else -1), polygons.layout
-        signs, area = (
-            way * layout.per_point(polygons.orientations),
-            Area.evaluate(polygons, "holes"),
-        )
+        signs = way * layout.per_point(polygons.orientations)
+        area = Area.evaluate(polygons, "holes")
         moment, gradient = gauges.first_moment(polygons.data[:, ::way], *layout.neighbours, signs)
         centre, by_area = moment / area.value, area.by("curves").pull(np.ones((1, 1)))[0]
         slopes = row(lambda: (gradient[:, ::way].ravel() - centre * by_area) / area.value)
@@ -107,7 +105,7 @@ class WallThickness(OutlineMeasure, id="measure.wall"):
             if found is None:
                 raise BieError("The ray crosses no wall. Begin it outside the matter.")
         else:
-            curves.picked(outline)
+            layout.require_outline(outline or 0)
             is_hole = polygon.nesting(points, layout.offsets)[1] % 2
             holes = np.flatnonzero(is_hole) if outline is None else np.array([outline])
             if not len(holes) or len(layout.ids) < 2:

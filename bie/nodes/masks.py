@@ -70,10 +70,8 @@ class MaskOthers(Node, id="data.others"):
         survey, grid, polygons = image.survey, image.grid, outlines.polygons
         if not survey.objects.contrast:
             return image
-        flat, loops = (
-            image.data - survey.background,
-            polygons.layout.split(grid.to_pixels(polygons.data)),
-        )
+        flat = image.data - survey.background
+        loops = polygons.layout.split(grid.to_pixels(polygons.data))
         others = selection.unwanted(
             flat, survey.objects, image.noise, loops, image.edge_reach / grid.pixel
         )

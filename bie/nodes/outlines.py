@@ -20,7 +20,8 @@ from bie.core.shape import Shape
 from bie.numerics import bezier, joints, polygon
 from bie.numerics.arrays import Array
 
-_DEFAULT_RADIUS = 32
+DEFAULT_RADIUS = 32
+"""Of an outline that has no start."""
 
 
 def circle_points(radius: float, centre: tuple[float, float], count: int) -> Shape:
@@ -32,7 +33,7 @@ def circle_points(radius: float, centre: tuple[float, float], count: int) -> Sha
 
 def _spline_points(start: Curves | None, count: int | None) -> Shape:
     if start is None:
-        return circle_points(_DEFAULT_RADIUS, (0, 0), count or 12)
+        return circle_points(DEFAULT_RADIUS, (0, 0), count or 12)
     return Shape.following(start, count)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from bie.core.curves import Curves, Layout, Polygons
 from bie.core.fields import Param
 from bie.core.linear import Linear, Linearized, column
-from bie.nodes.outlines import Geometry, circle_points, unit_of
+from bie.nodes.outlines import DEFAULT_RADIUS, Geometry, circle_points, unit_of
 from bie.numerics import polygon
 from bie.numerics.arrays import Array
 from bie.numerics.polygon import as_complex, as_points
@@ -42,7 +42,7 @@ def placed(
 
 def _largest(start: Curves | None) -> Array:
     if start is None:
-        return 32 * _unit_circle().polygons.data
+        return DEFAULT_RADIUS * _unit_circle().polygons.data
     return start.polygons.loops()[start.polygons.radii.argmax()]
 
 
@@ -57,7 +57,7 @@ def _long_axis(start: Curves | None) -> float:
     return degrees(np.arctan2(2 * xy, xx - yy) / 2) if start else 0.0
 
 
-def _sides(start: Curves | None) -> float:
+def _side_angle(start: Curves | None) -> float:
     """The edges' direction, give or take right angles. A square has no long axis to go by."""
     corners = as_complex(polygon.resampled(_largest(start), 60))
     return degrees(np.angle(np.sum((np.roll(corners, 2) - corners) ** 4)) / 4) if start else 0.0
@@ -112,7 +112,7 @@ class Ellipse(Primitive, id="geometry.ellipse", symbol="P"):
 class Rectangle(Primitive, id="geometry.rectangle", symbol="P"):
     """A rectangle. It starts on the largest outline of its start."""
 
-    angle = Param(auto=_sides, unit="degrees", doc="Of the width, counter-clockwise from x.")
+    angle = Param(auto=_side_angle, unit="degrees", doc="Of the width, counter-clockwise from x.")
     width = _size(lambda start, angle: sqrt(12) * _deviation(start, angle), "Along the angle.")
     height = _size(lambda start, angle: sqrt(12) * _deviation(start, angle + 90), "Across it.")
     output = Polygons

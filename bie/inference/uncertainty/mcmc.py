@@ -8,7 +8,6 @@ from math import inf, sqrt
 
 import numpy as np
 
-from bie.core.curves import Curves
 from bie.core.errors import BieError
 from bie.core.image import Image
 from bie.core.model import Step
@@ -16,7 +15,7 @@ from bie.core.stopping import Stopped
 from bie.core.study import Study
 from bie.core.uncertainty import Estimate, Samples, Uncertainty
 from bie.core.values import flatten
-from bie.inference.uncertainty import spreads
+from bie.inference.uncertainty import readings, spreads
 from bie.inference.uncertainty.chains import Chains
 from bie.inference.uncertainty.laplace import Laplace
 from bie.inference.uncertainty.report import uncertainty, verdict
@@ -25,6 +24,8 @@ from bie.numerics.arrays import Array
 _MOST_KEPT = 250_000_000
 """Draws times unknowns."""
 _FEWEST_DRAWS, _OUTLINES_SHOWN, _MOST_PUSHED = 10, 24, 400
+_MOST_JUDGED = 200
+"""Coordinates whose mixing is judged."""
 _WORST_R_HAT, _FEWEST_EFFECTIVE, _MOST_DIVERGING = 1.05, 100, 0.01
 _AGREEMENT = 1.3
 
@@ -57,7 +58,7 @@ def sample(
 def _summarised(laplace: Laplace, near: Uncertainty, steps: Array, chains: int) -> Samples:
     from arviz_stats.base import array_stats  # slow to import
 
-    study, around = laplace.study, laplace.around
+    around = laplace.around
     drawn = _numbers(laplace, steps)
     estimates = {
         label: _estimate(own, drawn[label].reshape(chains, -1))
@@ -66,9 +67,7 @@ def _summarised(laplace: Laplace, near: Uncertainty, steps: Array, chains: int) 
     }
     varying = {k: own.draws for k, own in estimates.items() if own.sd > 1e-12 * abs(own.value)}
     # The coordinates stand for the outlines and images, which have no labels of their own.
-    each = steps.reshape(chains, -1, around.size)[:, :, :: 1 + around.size // 200].transpose(
-        2, 0, 1
-    )
+    each = steps.T[:: 1 + around.size // _MOST_JUDGED].reshape(-1, chains, len(steps) // chains)
     with np.errstate(all="ignore"):
         r_hat = {label: float(array_stats.rhat(own)) for label, own in varying.items()}
         ess = {label: float(array_stats.ess(own)) for label, own in varying.items()}
@@ -91,7 +90,6 @@ def _summarised(laplace: Laplace, near: Uncertainty, steps: Array, chains: int) 
         Samples(**{own.name: getattr(near, own.name) for own in fields(near)}),
         last=laplace.step(""),
         method="MCMC",
-        names=study.names,
         estimates=estimates,
         correlated=labels,
         correlations=spreads.correlations(np.reshape(covariance, (len(labels),) * 2)),
@@ -128,8 +126,7 @@ def _estimate(near: Estimate, draws: Array) -> Estimate:
 def _outlines(laplace: Laplace, name: str, steps: Array) -> Generator[list[Array], None, None]:
     for step in steps[:: max(len(steps) // _OUTLINES_SHOWN, 1)]:
         with suppress(BieError):
-            curves: Curves = laplace.study.read(name, laplace.around.values(step)).output
-            yield curves.polygons.loops()
+            yield readings.loops(laplace.around, name, step)
 
 
 def _diagnosis(samples: Samples, near: Uncertainty, chained: Chains) -> tuple[bool, str]:

@@ -5,6 +5,7 @@ Under a force f on a quantity, the fit moves by f times its covariance with that
 
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from math import inf, sqrt
 
 import numpy as np
@@ -15,7 +16,7 @@ from bie.core.errors import BieError
 from bie.core.model import Fit, Step
 from bie.core.study import Study
 from bie.core.values import Quantity, flatten, summary
-from bie.inference.uncertainty import spreads
+from bie.inference.uncertainty import readings, spreads
 from bie.inference.uncertainty.laplace import Laplace
 from bie.inference.uncertainty.nuts import Whitened
 from bie.numerics import polygon
@@ -60,15 +61,8 @@ class Probe:
         self.study, self.around = study, self.laplace.around
         self._target, self.converged = Whitened(self.laplace.gaussian), True
 
-    def on_measure(self, name: str) -> Gauge:
-        refs = self.around.feeding(name)
-
-        def gauge(step: Array) -> tuple[float, Array]:
-            reading = self.study.read(name, values := self.around.values(step, refs))
-            parts = dict(zip(refs, reading.gradient(refs), strict=True))
-            return float(reading.output), self.around.pulled(parts, values)
-
-        return gauge
+    def unit(self, name: str) -> str:
+        return getattr(self.study.read(name, self.around.point.values).output, "unit", "")
 
     def on_outline(self, name: str, near: Array) -> tuple[Gauge, Array]:
         """How far out the nearest point of the outline moves, to first order; and its normal."""
@@ -109,10 +103,6 @@ class Probe:
         self.converged &= found.nit < _MOST_STEPS
         return self._target.step(found.x)
 
-    def loops(self, name: str, step: Array) -> list[Array]:
-        curves: Curves = self.study.read(name, self.around.values(step)).output
-        return curves.polygons.loops()
-
 
 def probe(
     study: Study, point: tuple[float, float] | None, sigmas: float
@@ -121,14 +111,12 @@ def probe(
     yield from job.laplace.run()
     if point is None:
         subject = job.laplace.require_asked()
-        gauge, unit = (
-            job.on_measure(subject),
-            getattr(study.read(subject, job.around.point.values).output, "unit", ""),
-        )
+        gauge: Gauge = partial(readings.measure, job.around, subject)
+        unit = job.unit(subject)
     elif outlines:
         subject = "the outline at ({:g}, {:g})".format(*point)
         gauge = job.on_outline(outlines[-1], np.array(point))[0]
-        unit = study.read(outlines[-1], job.around.point.values).output.unit
+        unit = job.unit(outlines[-1])
     else:
         raise BieError("The fit has no outline to pull on. Clear x and y, and wire 'quantity'.")
     expected, widening = job.expected(gauge)
@@ -138,24 +126,8 @@ def probe(
         ends.append(job.refitted(gauge, way * sigmas / expected))
     steps, twice_the_force = np.array(ends), 2 * sigmas / expected
     sd = sqrt(max(gauge(steps[1])[0] - gauge(steps[0])[0], 0) / twice_the_force)
-    moves = {name: spreads.measured(job.around, name, steps) for name in job.laplace.measures}
-    for ref in job.around.refs:
-        moves[str(ref)] = np.array(
-            [flatten(job.around.values(own, [ref])[ref])[0] for own in steps]
-        )
-    correlations = {
-        label: float(
-            np.clip(
-                np.diff(moves[label])[0] / twice_the_force / (sd * own.sd / own.widening), -1, 1
-            )
-        )
-        for label, own in job.laplace.estimates.items()
-        if label in moves
-        and label != subject
-        and sd
-        and 0 < own.sd < inf
-        and np.isfinite(moves[label]).all()
-    }
+    correlations = _correlations(job.laplace, steps, twice_the_force * sd) if sd else {}
+    correlations.pop(subject, None)
     reason = (
         f"Pulling on {subject} gives ± {summary(Quantity(float(f'{sd * widening:.3g}'), unit))}, "
         f"{sd / expected:.2f} times Laplace's."
@@ -168,8 +140,23 @@ def probe(
         unit=unit,
         names=study.names,
         correlations=correlations,
-        outlines={name: [job.loops(name, step) for step in steps] for name in outlines},
+        outlines={
+            name: [readings.loops(job.around, name, own) for own in steps] for name in outlines
+        },
     )
+
+
+def _correlations(laplace: Laplace, ends: Array, sigmas: float) -> dict[str, float]:
+    """With a quantity that has gone `sigmas` of its own sd between two steps."""
+    around, found = laplace.around, {}
+    moves = {name: spreads.measured(around, name, ends) for name in laplace.measures}
+    for ref in around.refs:
+        moves[str(ref)] = np.array([flatten(around.values(own, [ref])[ref])[0] for own in ends])
+    for label, own in laplace.estimates.items():
+        if label in moves and 0 < own.sd < inf and np.isfinite(moves[label]).all():
+            first, last = moves[label]
+            found[label] = float(np.clip((last - first) * own.widening / own.sd / sigmas, -1, 1))
+    return found
 
 
 def pull(job: Probe, name: str, point: Array, to: Array) -> Pull:
@@ -180,6 +167,5 @@ def pull(job: Probe, name: str, point: Array, to: Array) -> Pull:
         np.clip((to - point) @ normal / (expected * widening), -_FARTHEST_PULL, _FARTHEST_PULL)
     )
     step = job.refitted(gauge, sigmas * widening / expected)
-    unit = job.study.read(name, job.around.point.values).output.unit
     sd = expected * widening
-    return Pull(job.loops(name, step), sd, gauge(step)[0] / sd, unit)
+    return Pull(readings.loops(job.around, name, step), sd, gauge(step)[0] / sd, job.unit(name))
