@@ -68,3 +68,15 @@ def scene(seed, size=128, noise=0.1, blur=0.0):
     centre = (truth.centroid.x + offset.real, truth.centroid.y + offset.imag)
     start = (radius * random.uniform(0.5, 1.5), centre)
     return Scene(random.normal(image, noise), truth, start)
+
+
+def cells(count, seed=0):
+    """Ellipses of various levels, one in each square of 40 pixels, with a blur of 1.2 and noise."""
+    random, across = np.random.default_rng(seed), round(count**0.5)
+    y, x = np.mgrid[-20:20, -20:20]
+    tiles = np.zeros((-(-count // across) * across, 40, 40))
+    for tile in tiles[:count]:
+        (a, b), (u, v) = random.uniform(8, 13, 2), random.uniform(-3, 3, 2)
+        tile += random.uniform(0.7, 1.3) * (np.hypot((x - u) / a, (y - v) / b) < 1)
+    image = np.vstack([np.hstack(row) for row in tiles.reshape(-1, across, 40, 40)])
+    return random.normal(ndimage.gaussian_filter(image, 1.2), 0.1)

@@ -13,6 +13,7 @@ PARTS = (
     "gradient",
     "fits",
     "nodes",
+    "templates",
     "projection",
     "axial_fits",
     "window",

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack
-from scipy.sparse.linalg import LinearOperator, cg, splu
+from scipy.sparse.linalg import LinearOperator, cg
 
 from bie.core.model import Variable
 from bie.inference.chart import Chart
 from bie.inference.posterior import Point
 from bie.numerics.arrays import Array
+from bie.numerics.factors import symmetric_lu
 
 _MOST_PINNED = 64
 _SMALL_GAIN = 0.03
@@ -34,10 +35,8 @@ def _direct(chart: Chart, scale: Array, damping: Array) -> Callable[[Array], Arr
         factors, pivots, _ = lapack.dgetrf(scaled.T, overwrite_a=True)
         return lambda right: lapack.dgetrs(factors, pivots, right)[0]
     both = sparse.diags_array(scale)
-    damped = (both @ curvature @ both + sparse.diags_array(damping)).tocsc()
-    solve: Callable[[Array], Array] = splu(
-        damped, permc_spec="COLAMD", diag_pivot_thresh=0, options={"SymmetricMode": True}
-    ).solve
+    damped = both @ curvature @ both + sparse.diags_array(damping)
+    solve: Callable[[Array], Array] = symmetric_lu(damped).solve
     return solve
 
 

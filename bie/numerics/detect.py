@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import sqrt
 
 import contourpy
 import numpy as np
@@ -15,6 +16,8 @@ _CLEAR = 10.0
 _FAINTEST = 0.2
 """The least contrast of an object, as a share of the main objects'."""
 _SMALLEST_AREA = 8.0
+_WIDE = 6.0
+"""In pixels. Wider smoothing is quicker on a halved image."""
 _DIAGONALS_TOUCH = np.ones((3, 3), np.bool_)
 
 
@@ -70,12 +73,18 @@ def edge_reach(image: Array, loops: list[Array]) -> float:
 def smoothed(image: Array, width: float) -> Array:
     """A Gaussian blur that fills gaps from ever wider surroundings."""
     known = np.isfinite(image)
+    if width > _WIDE:  # halving, doubling and the last blur add 2.5 to the variance
+        return blur.gaussian(_smoothed_halved(image, known, sqrt(width**2 - 2.5) / 2), sqrt(2))
     if known.all():
         return blur.gaussian(image, width)
-    values, counts = np.where(known, image, 0.0), 1.0 * known
-    wider = smoothed(pixels.halve(values, counts)[0], width).repeat(2, 0).repeat(2, 1)
-    gaps = 1 - blur.gaussian(counts, width)
-    return blur.gaussian(values, width) + gaps * wider[: len(image), : image.shape[1]]
+    gaps, wider = 1 - blur.gaussian(1.0 * known, width), _smoothed_halved(image, known, width)
+    return blur.gaussian(np.where(known, image, 0.0), width) + gaps * wider
+
+
+def _smoothed_halved(image: Array, known: Mask, width: float) -> Array:
+    """At the image's own size again."""
+    halved = smoothed(pixels.halve(np.ascontiguousarray(image), known.astype(float))[0], width)
+    return halved.repeat(2, 0).repeat(2, 1)[: len(image), : image.shape[1]]
 
 
 def significance(residual: Array, width: float) -> Array:

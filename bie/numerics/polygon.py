@@ -11,6 +11,8 @@ import numpy as np
 from bie.numerics.arrays import Array, Indices, Mask
 from bie.numerics.jit import kernel
 
+_RUN = 6
+
 
 def as_complex(points: Array) -> Any:
     return points[:, 0] + 1j * points[:, 1]
@@ -151,33 +153,53 @@ def orientations(points: Array, offsets: Indices) -> Array:
 
 def crossing_edges(points: Array, offsets: Indices) -> Mask:
     """Which edges cross another edge of the set. Edge i starts at point i."""
-    ends = points[neighbours(offsets)[1]]
-    left = np.minimum(points[:, 0], ends[:, 0])
-    order = np.argsort(left)
-    crossing = np.zeros(len(points), np.bool_)
-    crossing[order] = _sweep(points[order], ends[order], left[order])
-    return crossing
+    points = np.ascontiguousarray(points)
+    after = neighbours(offsets)[1]
+    firsts, boxes = _runs(points, after)
+    return _sweep(points, after, firsts, boxes, np.argsort(boxes[:, 0]))
 
 
 @kernel
-def _straddles(a: Array, b: Array, i: int, j: int) -> bool:
+def _runs(points: Array, after: Indices) -> tuple[Indices, Array]:
+    """Where short runs of one loop's edges begin, and their left, bottom, right and top."""
+    firsts, boxes, n = np.empty(len(points) + 1, np.int64), np.empty((len(points), 4)), 0
+    for i in range(len(points)):
+        if not n or i - firsts[n - 1] == _RUN or after[i - 1] != i:
+            firsts[n] = i
+            for k in range(4):
+                boxes[n, k] = points[i, k % 2]
+            n += 1
+        for k in range(2):
+            boxes[n - 1, k] = min(boxes[n - 1, k], points[after[i], k])
+            boxes[n - 1, k + 2] = max(boxes[n - 1, k + 2], points[after[i], k])
+    firsts[n] = len(points)
+    return firsts, boxes[:n]
+
+
+@kernel
+def _straddles(points: Array, after: Indices, i: int, j: int) -> bool:
     """Whether the ends of edge j lie on opposite sides of the line through edge i."""
-    dx, dy = b[i, 0] - a[i, 0], b[i, 1] - a[i, 1]
-    first = dx * (a[j, 1] - a[i, 1]) - dy * (a[j, 0] - a[i, 0])
-    second = dx * (b[j, 1] - a[i, 1]) - dy * (b[j, 0] - a[i, 0])
+    x, y = points[i, 0], points[i, 1]
+    dx, dy = points[after[i], 0] - x, points[after[i], 1] - y
+    first = dx * (points[j, 1] - y) - dy * (points[j, 0] - x)
+    second = dx * (points[after[j], 1] - y) - dy * (points[after[j], 0] - x)
     # The margin keeps rounding from making shared and collinear ends cross.
     margin = 1e-9 * (dx * dx + dy * dy)
     return bool(min(first, second) < -margin and max(first, second) > margin)
 
 
 @kernel
-def _sweep(a: Array, b: Array, left: Array) -> Mask:
-    crossing = np.zeros(len(a), np.bool_)
-    for i in range(len(a)):
-        right = max(a[i, 0], b[i, 0])
-        for j in range(i + 1, len(a)):
-            if left[j] > right:
+def _sweep(points: Array, after: Indices, firsts: Indices, boxes: Array, order: Indices) -> Mask:
+    """Takes the runs from left to right, and compares the edges of those whose boxes meet."""
+    crossing = np.zeros(len(points), np.bool_)
+    for place, one in enumerate(order):
+        for other in order[place:]:
+            if boxes[other, 0] > boxes[one, 2]:
                 break
-            if _straddles(a, b, i, j) and _straddles(a, b, j, i):
-                crossing[i] = crossing[j] = True
+            if boxes[other, 1] > boxes[one, 3] or boxes[one, 1] > boxes[other, 3]:
+                continue
+            for i in range(firsts[one], firsts[one + 1]):
+                for j in range(i + 2 if one == other else firsts[other], firsts[other + 1]):
+                    if _straddles(points, after, i, j) and _straddles(points, after, j, i):
+                        crossing[i] = crossing[j] = True
     return crossing

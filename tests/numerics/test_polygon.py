@@ -19,3 +19,11 @@ def test_nesting_names_the_nearest_loop_around():
     points = np.vstack([square, 9 * square, 4 * square, square + 6, square + 30])
     parents, depths = polygon.nesting(points, np.arange(0, 21, 4))
     assert (parents.tolist(), depths.tolist()) == ([2, -1, 1, 1, -1], [2, 0, 1, 1, 0])
+
+
+def test_the_crossing_edges_of_long_loops_are_those_that_shapely_finds(random):
+    loops = [random.normal(size=(count, 2)).cumsum(axis=0) for count in (3, 7, 40, 100)]
+    edges = shapely.linestrings(np.vstack([np.stack([p, np.roll(p, -1, 0)], 1) for p in loops]))
+    expected = shapely.crosses(edges[:, None], edges).any(axis=1)
+    found = polygon.crossing_edges(np.vstack(loops), np.array([0, 3, 10, 50, 150]))
+    assert found.tolist() == expected.tolist() and 20 < found.sum() < 130

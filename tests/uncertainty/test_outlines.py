@@ -15,7 +15,10 @@ import bie
 from bie import nodes as n
 from bie.cli import main
 from bie.graph.scheduler import Scheduler
-from bie.graph.solving import solve
+from bie.graph.solving import solve, study_of
+from bie.inference.uncertainty import neighbourhood, spreads
+from bie.inference.uncertainty.laplace import Laplace
+from bie.numerics.factors import DenseFactor, SparseFactor
 from bie.results.findings import with_error
 from bie.results.probing import pulled
 
@@ -240,3 +243,21 @@ def test_an_inversion_of_noise_claims_no_error_bar(tmp_path):
     settings = {"data.array": noisy() - CLEAN, "axis.x": 0, "axis.tilt": 0}
     result = bie.run("abel", settings, out=tmp_path)
     assert result.converged and result["mass"].sd is None
+
+
+def test_many_outlines_get_the_bands_that_a_dense_covariance_gives(monkeypatch):
+    image = np.random.default_rng(0).normal(np.tile(disc(7, shape=(24, 24)), (7, 7)), 0.1)
+    fitted = bie.run("segment", {"data.array": image})
+
+    def bands(most):
+        laplace = Laplace(study_of(Scheduler(fitted.graph), "uncertainty"))
+        steps = laplace.steps(laplace.around.feeding("outline"), most)
+        found = spreads.bands(laplace.around, "outline", steps)
+        return type(laplace.gaussian._factor), len(steps), np.concatenate([b.sd for b in found])
+
+    kind, count, probed = bands(64)
+    assert (kind, count) == (SparseFactor, 64)
+    monkeypatch.setattr(neighbourhood, "_SPARSE", 0)
+    kind, count, exact = bands(np.inf)
+    assert kind is DenseFactor and count > 400
+    assert np.sqrt(np.mean((probed / exact - 1) ** 2)) < 0.03  # 64 draws would give 0.09

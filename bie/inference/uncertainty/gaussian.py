@@ -3,16 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy import linalg
-from scipy.linalg import lapack
+from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from bie.core.errors import BieError
 from bie.inference.uncertainty.neighbourhood import Neighbourhood
-from bie.numerics.arrays import Array, Indices
+from bie.numerics.arrays import Array, Indices, Matrix
+from bie.numerics.factors import DenseFactor, SparseFactor, units
 from bie.numerics.krylov import solved_together
 
-_LARGEST_FACTORED = 6000
 _TOLERANCE, _LOOSE_TOLERANCE = 1e-3, 0.02
 """Of a solve's residual. A variance is then wrong by about the square."""
 _MOST_ITERATIONS = 2000
@@ -24,33 +23,29 @@ class Gaussian:
 
     def __init__(self, around: Neighbourhood, typical: Sequence[Array] = ()) -> None:
         self.around, self.size = around, around.size
-        curvature = around.approximate(_LARGEST_FACTORED, typical)
-        if not np.isfinite(curvature).all():
+        curvature = around.approximate(typical)
+        if not np.isfinite(curvature.sum()):
             raise BieError("The cost has no finite curvature at the fit.")
         self.is_factored = curvature.ndim == 2
         self._scale = (curvature.diagonal() if self.is_factored else curvature) ** -0.5
-        self._factor = _factored(curvature, self._scale) if self.is_factored else np.zeros((0, 0))
+        self._factor = _factored(curvature, self._scale) if self.is_factored else None
         self._responses: dict[int, Array] = {}
         self.is_accurate = True
         """Whether every solve so far has converged."""
 
     def coloured(self, white: Array) -> Array:
         """R applied to a vector, or to each row."""
-        return np.asarray(self._scale * self._divided(white, True))
+        return np.asarray(self._scale * (self._factor.coloured(white) if self._factor else white))
 
     def uncoloured(self, step: Array) -> Array:
-        """The inverse of that, for one step."""
-        scaled = step / self._scale
-        return np.asarray(scaled @ self._factor if self.is_factored else scaled)
+        """The inverse of that."""
+        scaled: Array = step / self._scale
+        return self._factor.uncoloured(scaled) if self._factor else scaled
 
     def whitened(self, gradient: Array) -> Array:
         """Rᵀ likewise."""
-        return self._divided(self._scale * gradient, False)
-
-    def _divided(self, rows: Array, transposed: bool) -> Array:
-        if not (self.is_factored and rows.size):
-            return rows
-        return np.asarray(lapack.dtrtrs(self._factor, rows.T, True, transposed)[0].T)
+        scaled: Array = self._scale * gradient
+        return self._factor.whitened(scaled) if self._factor else scaled
 
     def response(self, force: Array, is_exact: bool = True) -> Array:
         """The covariance times a gradient: how far that force would move the fit."""
@@ -66,9 +61,12 @@ class Gaussian:
     def response_to(self, coordinate: int) -> Array:
         """To a unit force on one coordinate."""
         if coordinate not in self._responses:
-            force, is_rough = self._units(np.array([coordinate]))[0], self.around.is_costly
+            force, is_rough = self.unit(coordinate), self.around.is_costly
             self._responses[coordinate] = self.response(force, not (is_rough and self.is_factored))
         return self._responses[coordinate]
+
+    def unit(self, coordinate: int) -> Array:
+        return np.asarray(units(np.array([coordinate]), self.size)[0])
 
     def _whitened_times(self, white: Array) -> Array:
         return self.whitened(self.around.times(self.coloured(white)))
@@ -91,18 +89,24 @@ class Gaussian:
 
     def draws_holding(self, held: Indices, count: int) -> Array:
         """The same, given that some coordinates stay at zero. It must be factored."""
+        assert self._factor
         white = np.random.default_rng(0).standard_normal((count, self.size))
-        fixed = np.linalg.qr(self.whitened(self._units(held)).T)[0]
-        return self.coloured(white - white @ fixed @ fixed.T)
+        return np.asarray(self._scale * self._factor.coloured_holding(held, white))
 
-    def _units(self, coordinates: Indices) -> Array:
-        return np.asarray(1.0 * (coordinates[:, None] == np.arange(self.size)))
+    def probes(self, count: int) -> Array:
+        """Steps whose outer products sum to about the covariance. It must be factored.
+
+        Each moves every `count`th coordinate either way, so they are exact where only neighbours
+        interact, and no worse than draws elsewhere.
+        """
+        index, white = np.arange(self.size), np.zeros((min(count, self.size), self.size))
+        white[index % count, index] = np.random.default_rng(0).choice([-1, 1], self.size)
+        return self.coloured(white)
 
     def root_of(self, coordinates: Indices) -> Array:
         """Steps in some coordinates alone, whose outer products sum to their covariance."""
-        units = self._units(coordinates)
-        steps = np.zeros_like(units)
-        steps[:, coordinates] = np.linalg.qr(self.whitened(units).T, "r")
+        steps = np.zeros((len(coordinates), self.size))
+        steps[:, coordinates] = np.linalg.qr(self.whitened(units(coordinates, self.size)).T, "r")
         return steps
 
     def spreads(self, coordinates: Indices) -> Array:
@@ -112,13 +116,17 @@ class Gaussian:
         return np.asarray(np.linalg.norm(self.root_of(coordinates), axis=0)[coordinates])
 
 
-def _factored(curvature: Array, scale: Array) -> Array:
+def _factored(curvature: Matrix, scale: Array) -> DenseFactor | SparseFactor:
     """Parts that come from different binnings may fall just short of being positive together."""
-    curvature *= scale
-    curvature *= scale[:, None]
+    if is_dense := isinstance(curvature, np.ndarray):
+        curvature *= scale
+        curvature *= scale[:, None]
+    else:
+        curvature = sparse.diags_array(scale) @ curvature @ sparse.diags_array(scale)
+    diagonal = np.diag_indices(len(scale))
     for damping in 10.0 ** np.arange(-12, 1, 1.5):
         try:
-            return np.asarray(linalg.cholesky(curvature, lower=True, check_finite=False))
+            return DenseFactor(curvature) if is_dense else SparseFactor(curvature)
         except linalg.LinAlgError:
-            curvature.flat[:: len(scale) + 1] += damping
+            curvature[diagonal] += damping
     raise BieError("The cost has no minimum at the fit.")

@@ -26,9 +26,10 @@ _MOST_LISTED = 1000
 """The most numbers in a setting for which each gets an error bar."""
 _MOST_CORRELATED = 8
 """The most outlines whose levels are listed among the correlations."""
-MOST_EXACT = 1500
-"""The most coordinates whose covariance is worked out, and not sampled."""
-_DRAWS, FEWEST_DRAWS = 400, 24
+_DRAWS = 24
+"""Where the curvature is not factored, and each takes a solve."""
+_FEWEST_STEPS, _MOST_PROBES, _MOST_EXACT = 24, 400, 1500
+_NUMBERS_IN_STEPS = 9_000_000
 _UNDETERMINED = 1e-3
 """A variance, as a share of the vague prior's."""
 _PAIRS = 12
@@ -82,7 +83,7 @@ class Laplace:
 
     def _correlate(self, labels: Iterable[str], first: int) -> None:
         for coordinate, label in enumerate(labels, first):
-            self.gradients[label] = unit = 1.0 * (np.arange(self.around.size) == coordinate)
+            self.gradients[label] = unit = self.gaussian.unit(coordinate)
             self.responses[label] = self.gaussian.response(unit, is_exact=False)
 
     def _is_listed(self, ref: Ref) -> bool:
@@ -140,9 +141,8 @@ class Laplace:
 
     def _number(self, ref: Ref, label: str) -> Estimate:
         """It may be stepped in its square, so its interval is carried over end by end."""
-        unit = np.zeros(self.around.size)
-        unit[self.around.spans[ref]] = 1
-        response = self.gaussian.response_to(self.around.spans[ref].start)
+        coordinate = self.around.spans[ref].start
+        unit, response = self.gaussian.unit(coordinate), self.gaussian.response_to(coordinate)
         self.gradients[label], self.responses[label] = unit, response
         (sd, widening, _), value = self.judged(unit, response), self.around.point.values[ref]
         if sd == inf:
@@ -183,22 +183,30 @@ class Laplace:
 
     @cached_property
     def _draws(self) -> Array:
-        count = _DRAWS if self.gaussian.is_factored else FEWEST_DRAWS
-        return np.array(list(self.gaussian.draws(count)))
+        return np.array([draw / sqrt(_DRAWS) for draw in self.gaussian.draws(_DRAWS)])
 
     @cached_property
     def bending_steps(self) -> Array:
         """Draws that do not slide, stray or pass a bound, which would bend every measure."""
-        around, variances = self.around, np.var(self._draws, axis=0)
+        around, variances = (
+            self.around,
+            np.sum(self.gaussian.probes(_MOST_PROBES // 4) ** 2, axis=0),
+        )
         is_astray = variances * around.unfounded > _UNDETERMINED
         is_cramped = np.minimum(-around.limits[0], around.limits[1]) < 4 * np.sqrt(variances)
         held = np.flatnonzero(around.slides | is_astray | is_cramped)
         return self.gaussian.draws_holding(held, _PAIRS)
 
-    def steps(self, refs: Sequence[Ref], most: int = MOST_EXACT) -> Array:
-        """Rows whose outer products sum to the covariance of some variables, before widening."""
+    def steps(self, refs: Sequence[Ref], most: float = inf) -> Array:
+        """Rows whose outer products sum to the covariance of some variables, before widening.
+
+        They are exact if `most` rows allow that.
+        """
+        if not self.gaussian.is_factored:
+            return self._draws
         index = np.arange(self.around.size)
         coordinates = np.concatenate([index[self.around.spans[ref]] for ref in refs])
-        if self.gaussian.is_factored and len(coordinates) <= most:
+        most = int(max(min(most, _MOST_EXACT, _NUMBERS_IN_STEPS / len(index)), _FEWEST_STEPS))
+        if len(coordinates) <= most:
             return self.gaussian.root_of(coordinates)
-        return np.asarray(self._draws[:most] / sqrt(len(self._draws[:most])))
+        return self.gaussian.probes(min(most, _MOST_PROBES))

@@ -6,7 +6,6 @@ from math import log, pi
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import splu
 
 from bie.core.cost import Comparison
 from bie.core.linear import dense
@@ -15,6 +14,7 @@ from bie.inference.axes import PointAxes, WidthAxis
 from bie.inference.uncertainty.gaussian import Gaussian
 from bie.inference.uncertainty.neighbourhood import Neighbourhood
 from bie.numerics.arrays import Array, Matrix
+from bie.numerics.factors import symmetric_lu
 
 
 def log_evidence(
@@ -48,7 +48,7 @@ def log_evidence(
 def _log_det(matrix: Matrix) -> float:
     if isinstance(matrix, np.ndarray) or matrix.nnz > 0.1 * matrix.shape[0] ** 2:
         return float(np.linalg.slogdet(dense(matrix))[1])
-    factors = splu(matrix.tocsc(), diag_pivot_thresh=0, options={"SymmetricMode": True})
+    factors = symmetric_lu(matrix)
     return float(np.log(np.abs(factors.U.diagonal())).sum())
 
 

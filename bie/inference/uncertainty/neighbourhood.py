@@ -23,6 +23,9 @@ _LEAST_TURN = 0.35
 """In radians. A point that turns its outline by less would slide along it and change nothing."""
 _COSTLY = 500_000
 """Pixels, above which the model is evaluated as seldom as will do."""
+_LARGEST_DENSE = 6000
+_SPARSE, _WIDEST = 0.04, 300
+"""A matrix is factored as a sparse one if a mean row is less full, as a share and as a count."""
 _VAGUE = 1e-11
 """The precision of a number with no prior, as a share of how firmly the data hold it alone."""
 
@@ -162,20 +165,22 @@ class Neighbourhood:
             total += self.pulled(dict(zip(self.refs, parts, strict=True)), self.point.values)
         return total
 
-    def approximate(self, largest: int, typical: Sequence[Array] = ()) -> Array:
-        """The whole curvature of up to `largest` coordinates. For more, its diagonal.
+    def approximate(self, typical: Sequence[Array] = ()) -> Matrix:
+        """The whole curvature, sparse or dense. If it is too large for either, its diagonal.
 
         A prior with heavy tails is far sharper at its peak than where most of its mass is, so
         the priors' part is eased until `typical` steps strain it no more than a Gaussian's would.
         """
         strain = np.mean([step @ (self._priors @ step) for step in typical] or [0])
         priors = self._priors * (self.size / max(float(strain), self.size))
-        if self.chart.is_matrix_free or self.size > largest:
-            from_data = self.chart.diagonal(self.chart.likelihoods)[self._mask]
-            return np.asarray(from_data + priors.diagonal() + self.vague)
-        whole = np.array(dense(self.curvature(self.chart.likelihoods) + priors))
-        whole.flat[:: self.size + 1] += self.vague
-        return whole
+        if not self.chart.is_matrix_free:
+            whole = self.curvature(self.chart.likelihoods) + priors + sparse.diags_array(self.vague)
+            if sparse.issparse(whole) and whole.nnz / self.size < min(_SPARSE * self.size, _WIDEST):
+                return whole
+            if self.size <= _LARGEST_DENSE:
+                return dense(whole)
+        from_data = self.chart.diagonal(self.chart.likelihoods)[self._mask]
+        return from_data + priors.diagonal() + self.vague
 
     def random_pull(self, random: np.random.Generator) -> Array:
         """Its covariance is the curvature."""

@@ -56,12 +56,12 @@ class _InProcess(Neighbourhood):
     def times(self, step: Array) -> Array:
         return step + self._times(list(self.point.evaluation.terms), step)
 
-    def approximate(self, largest: int, typical: Sequence[Array] = ()) -> Array:
+    def approximate(self, typical: Sequence[Array] = ()) -> Array:
         return 1 + self._process.prior.stiffness * float(np.mean(self._process.factor**2))
 
     @property
     def freedoms(self) -> float:
-        return float(np.sum(1 - 1 / self.approximate(0)))
+        return float(np.sum(1 - 1 / self.approximate()))
 
     def pixel_variances(self) -> Array:
         return self._process.prior.variances(self._process.factor)

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from math import inf
 
 import numpy as np
@@ -9,14 +10,17 @@ import numpy as np
 from bie.core.curves import Curves
 from bie.core.display import Exhibit
 from bie.core.image import Image
-from bie.core.model import Step
+from bie.core.model import Ref, Step
 from bie.core.study import Study
 from bie.core.uncertainty import Band, Uncertainty
 from bie.inference.uncertainty import spreads
-from bie.inference.uncertainty.laplace import FEWEST_DRAWS, MOST_EXACT, Laplace
+from bie.inference.uncertainty.laplace import Laplace
 from bie.inference.uncertainty.marginal import digest, log_evidence
+from bie.numerics.arrays import Array
 
-_PIXELS_DRAWN = 3e7
+_PIXELS_DRAWN, _VERTICES_DRAWN = 3e7, 1.5e6
+_FEWEST_ALONG_OUTLINES = 64
+"""Steps. That many give the band of each of many small outlines to about 2%."""
 _WORTH_SAYING = 1.15
 _ASTRAY = 0.25
 """A standard deviation, as a share of the frame."""
@@ -34,18 +38,29 @@ def _densities(laplace: Laplace) -> list[str]:
 
 
 def _image(laplace: Laplace, name: str) -> Image:
-    refs, image = (
-        laplace.around.feeding(name),
-        laplace.study.read(name, laplace.around.point.values).output,
-    )
+    refs = laplace.around.feeding(name)
+    reading = laplace.study.read(name, laplace.around.point.values)
+    image = reading.output
     known = laplace.around.pixel_variances()
     if known is not None:
-        tangent = {refs[0]: np.sqrt(known).reshape(1, -1)}
-        sd = laplace.study.read(name, laplace.around.point.values).push(tangent)
+        sd = reading.push({refs[0]: np.sqrt(known).reshape(1, -1)})
     else:
-        most = int(np.clip(_PIXELS_DRAWN / image.data.size, FEWEST_DRAWS, MOST_EXACT))
-        sd = spreads.root_sum_of_squares(laplace.around, name, laplace.steps(refs, most))
+        steps = laplace.steps(refs, _PIXELS_DRAWN / image.data.size)
+        sd = spreads.root_sum_of_squares(laplace.around, name, steps)
     return Image(laplace.widening(refs) * np.abs(sd).reshape(image.grid.shape), image.grid)
+
+
+def _bands(laplace: Laplace) -> dict[str, list[Band]]:
+    around, outlines = laplace.around, laplace.around.point.evaluation.outlines
+    vertices = sum(len(own.polygons.data) for own in outlines)
+    most = max(_VERTICES_DRAWN / max(vertices, 1), _FEWEST_ALONG_OUTLINES)
+
+    @cache
+    def steps(*refs: Ref) -> Array:
+        return laplace.widening(refs) * laplace.steps(refs, most)
+
+    names = laplace.study.following(Curves)
+    return {name: spreads.bands(around, name, steps(*around.feeding(name))) for name in names}
 
 
 def _undetermined(laplace: Laplace, bands: Mapping[str, Sequence[Band]]) -> list[str]:
@@ -73,12 +88,7 @@ def _is_far_from_linear(laplace: Laplace) -> bool:
 def uncertainty(laplace: Laplace) -> Generator[Step, None, Uncertainty]:
     """With every estimate, band and image."""
     yield from laplace.run()
-    study, bands, images = laplace.study, {}, {}
-    for name in study.following(Curves):
-        refs = laplace.around.feeding(name)
-        bands[name] = spreads.bands(
-            laplace.around, name, laplace.widening(refs) * laplace.steps(refs)
-        )
+    study, bands, images = laplace.study, _bands(laplace), {}
     for name in _densities(laplace):
         yield laplace.step(f"the uncertainty of {name}")
         images[name] = _image(laplace, name)
