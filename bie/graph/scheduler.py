@@ -111,10 +111,11 @@ class Scheduler:
                 self._outcomes[needed] = self._compute(needed)
             except Exception as error:
                 self._outcomes[needed] = failure = blame(needed, error)
-                failure.__cause__ = error
+                # A traceback makes a cycle with this scheduler, which keeps all its images alive.
+                failure.__cause__ = None if isinstance(error, NotReady) else error
         outcome = self._outcomes[name]
         if isinstance(outcome, NodeError):
-            raise outcome
+            raise blame(name, outcome) from outcome.__cause__
         return outcome
 
     def arguments(self, name: str) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """Each gesture of the geometry editor."""
 
+import weakref
+
 import numpy as np
 import pytest
 import shapely
@@ -349,3 +351,15 @@ def test_random_gestures_raise_nothing_and_leave_the_editor_true_to_the_graph(ha
         for name, figure in user.editor.figures.items():
             assert_allclose(figure.points, user.sight.figures[name].points)
     assert user.graph.checked() and not any("Cannot show" in text for text in user.said)
+
+
+def test_the_frames_of_a_drag_are_freed_without_a_collection(hand, disc_file):
+    user = hand(figure_one(n.LoadImage(disc_file)))
+    frames, point = [], user.points[0]
+    user.send("Press", point)
+    for reach in 3, 4, 5:
+        last = user.sight
+        user.send("Move", point + reach)
+        user.wait(lambda last=last: user.sight is not last)
+        frames.append(weakref.ref(user.sight.pictures[1].image))
+    assert [frame() is None for frame in frames] == [True, False, False]
