@@ -59,6 +59,8 @@ class Program:
                 for link in links:
                     if link.position is None:
                         del arguments[link.port]
+                    else:
+                        arguments[link.port][link.position] = None
                 self.calls.append(_Call(name, entry.kind.evaluate, arguments, links, smoothing))
         if stranded := sorted(str(ref) for ref in refs if ref.node not in moving):
             raise BieError(f"{', '.join(stranded)} has no differentiable path to '{output}'.")

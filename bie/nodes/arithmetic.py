@@ -30,7 +30,9 @@ class Add(Node, id="arithmetic.add", symbol="+"):
     @staticmethod
     def evaluate(images: list[Image]) -> Linearized[Image]:
         first, *others = _arrays(images)
-        return Linearized(images[0].like(sum(others, first)), images=[identity] * len(images))
+        # A blank one, as a Veil often is, would cost a copy of the rest.
+        total = sum((own for own in others if own.flat[0] or own.any()), first)
+        return Linearized(images[0].like(total), images=[identity] * len(images))
 
 
 class Multiply(Node, id="arithmetic.multiply", symbol="×"):

@@ -39,6 +39,7 @@ def _densities(laplace: Laplace) -> list[str]:
 
 def _image(laplace: Laplace, name: str) -> Image:
     refs = laplace.around.feeding(name)
+    widening = laplace.widening(refs)  # first, so that its images and these are not held together
     reading = laplace.study.read(name, laplace.around.point.values)
     image = reading.output
     known = laplace.around.pixel_variances()
@@ -47,7 +48,7 @@ def _image(laplace: Laplace, name: str) -> Image:
     else:
         steps = laplace.steps(refs, _PIXELS_DRAWN / image.data.size)
         sd = spreads.root_sum_of_squares(laplace.around, name, steps)
-    return Image(laplace.widening(refs) * np.abs(sd).reshape(image.grid.shape), image.grid)
+    return Image(widening * np.abs(sd).reshape(image.grid.shape), image.grid)
 
 
 def _bands(laplace: Laplace) -> dict[str, list[Band]]:
