@@ -18,13 +18,14 @@ from bie.numerics import bezier
 from bie.numerics import revolution_kernels as kernels
 from bie.numerics.arrays import Array, Indices, Mask, Matrix, as_batch
 from bie.numerics.rays import Mesh, Rays
-from bie.numerics.revolution_kernels import WIDTH, Knots, Pieces
+from bie.numerics.revolution_kernels import WIDTH, Entries, Knots, Pieces
 from bie.numerics.threads import in_bands
 
 T = TypeVar("T")
 _LONGEST = 32
 """Rows that a piece may span. Across, it spans one column."""
 _NOTHING = np.zeros((0, 0))
+_NO_ENTRIES = np.zeros(0), np.zeros(0, np.int32)
 _NO_MESH = Mesh(0, 1, 1.0, 1.0, 0.0, 0.0)
 
 
@@ -101,10 +102,10 @@ class Solid:
         density: Array,
         image: Array = _NOTHING,
         moves: Array = _NOTHING,
-        entries: Array = _NOTHING,
+        entries: Entries = _NO_ENTRIES,
         pieces: Pieces | None = None,
         bundles: Indices | None = None,
-    ) -> tuple[int, int, int]:
+    ) -> tuple[int, int]:
         geometry = self._rays, self._columns, pieces or self._pieces, self._knots
         bundles = self._bundles if bundles is None else bundles
         scratch = _aligned(2, kernels.JOINT), _aligned(1, kernels.STRETCH)[0]
@@ -137,12 +138,16 @@ class Solid:
         return np.array([sum(self._shared(partial(one, own))) for own in self._images(batch)])
 
     def projections(self, wanted: Mask) -> Matrix:
-        """A row for each sample of the density, holding the projection of those `wanted`."""
-        entries = np.empty((self._sweep(kernels.LIST, wanted.astype(float))[2], 3))
-        self._sweep(kernels.LIST, wanted.astype(float), entries=entries)
-        values, *where = entries.T
+        """A row for each sample of the density, with the projection of those `wanted`.
+
+        A pixel may appear in it many times.
+        """
+        self._sweep(kernels.LIST, counts := np.where(wanted, 0.0, -1.0))
+        starts = np.r_[0, np.cumsum(counts * wanted)]
+        entries = np.empty(int(starts[-1])), np.empty(int(starts[-1]), np.int32)
+        self._sweep(kernels.LIST, np.where(wanted, starts[:-1], -1.0), entries=entries)
         shape = self._samples, self._rays.rows * self._rays.columns
-        return sparse.csr_array((values, [own.astype(np.int32) for own in where]), shape)
+        return sparse.csr_array((*entries, starts.astype(np.int32)), shape)
 
     def push_points(self, density: Array, batch: Matrix) -> Matrix:
         is_sparse, count = sparse.issparse(batch), batch.shape[0]
@@ -170,8 +175,8 @@ class Solid:
         (joints, firsts, signs), has_move = self._pieces, (moves[:, 0] != 0) | (moves[:, 1] != 0)
         moved = np.flatnonzero(has_move[firsts] | has_move[firsts + 1])
         pieces = Pieces(joints, firsts[moved], signs[moved])
-        run = partial(self._sweep, kernels.PUSH, _flat(density), image, moves, _NOTHING, pieces)
-        tops, bottoms, _ = zip(*self._shared(run, len(moved) / (len(firsts) or 1)), strict=True)
+        run = partial(self._sweep, kernels.PUSH, _flat(density), image, moves, _NO_ENTRIES, pieces)
+        tops, bottoms = zip(*self._shared(run, len(moved) / (len(firsts) or 1)), strict=True)
         return min(tops), max(bottoms)
 
     def pull_points(self, density: Array, batch: Array) -> Array:

@@ -8,6 +8,7 @@ from math import sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bie.numerics.arrays import Array, Indices
 from bie.numerics.jit import kernel
@@ -33,6 +34,10 @@ STRETCH = np.dtype(
     + _lanes("by_radius_a", "by_height_a", "by_radius_b", "by_height_b")
 )
 """The part of a piece that lies in one row, and the rays from their closest points out to it."""
+
+
+Entries = tuple[Array, NDArray[np.int32]]
+"""Values and pixels. To LIST them, the density holds each sample's next place, or -1 to skip it."""
 
 
 class Pieces(NamedTuple):
@@ -63,17 +68,16 @@ def sweep(
     density: Array,
     image: Array,
     moves: Array,
-    entries: Array,
+    entries: Entries,
     bundles: Indices,
     joints: Any,
     stretch: Any,
-) -> tuple[int, int, int]:
-    """Add a task's result to its array. An empty density is 1 everywhere.
+) -> tuple[int, int]:
+    """Add a task's result to its array, and return the span of rows that were met.
 
-    Returns the span of rows that were met, and how many entries there are.
+    An empty density is 1 everywhere.
     """
     top, bottom = rays.rows, 0
-    count: Any = np.int64(0)  # a literal would have `_trace` compiled twice
     for bundle in bundles:
         own, left = columns[bundle], np.uint64(bundle * WIDTH)
         width = np.uint64(min(WIDTH, rays.columns - bundle * WIDTH))
@@ -99,9 +103,7 @@ def sweep(
                     if len(density):
                         pixel = row * rays.columns + bundle * WIDTH
                         _aim(knots.mesh, own, height, side * rays.vergence, int(width), stretch)
-                        count = _trace(
-                            task, knots, bundle, own, density, stretch, pixel, entries, count
-                        )
+                        _trace(task, knots, bundle, own, density, stretch, pixel, entries)
                     if task == PROJECT:
                         for j in range(width):
                             image[row, left + j] += stretch.weight[j] * stretch.integral[j]
@@ -111,7 +113,7 @@ def sweep(
                     elif task == PULL:
                         _slopes(a, b, row, stretch)
                         _pull(stretch, moves, k, image, row, left, width)
-    return top, bottom, count
+    return top, bottom
 
 
 @kernel
@@ -222,9 +224,8 @@ def _trace(
     density: Array,
     own: Any,
     pixel: int,
-    entries: Array,
-    count: int,
-) -> int:
+    entries: Entries,
+) -> None:
     """Knot by knot, the density's integral along each ray and its value at the end."""
     mesh, squares, depths = knots.mesh, knots.squares, knots.depths
     lowest = mesh.rows - 1.0
@@ -253,27 +254,25 @@ def _trace(
             value = density[sample]
             if task == SPREAD:
                 for j in range(WIDTH):
-                    value += (
-                        max(1 - abs(own.place[j] - row), 0.0) * own.of_integral[j] * own.weight[j]
-                    )
+                    value += _hat(own.place[j] - row) * own.of_integral[j] * own.weight[j]
                 density[sample] = value
             elif task != LIST:
                 for j in range(WIDTH):
-                    part = max(1 - abs(own.place[j] - row), 0.0) * value
+                    part = _hat(own.place[j] - row) * value
                     own.integral[j] += part * own.of_integral[j]
                     own.end[j] += part * own.of_end[j]
-            elif value:
+            elif value >= 0:
+                place, (values, pixels) = int(value), entries
                 for j in range(WIDTH):
-                    part = (
-                        max(1 - abs(own.place[j] - row), 0.0) * own.of_integral[j] * own.weight[j]
-                    )
-                    if part and count < len(entries):
-                        entries[count, 0], entries[count, 1], entries[count, 2] = (
-                            part,
-                            sample,
-                            pixel + j,
-                        )
-                    count += part != 0
+                    part = _hat(own.place[j] - row) * own.of_integral[j] * own.weight[j]
+                    if part and place < len(values):
+                        values[place], pixels[place] = part, pixel + j
+                    place += part != 0
+                density[sample] = place
         if not goes_on:
             break
-    return count
+
+
+@kernel
+def _hat(distance: float) -> float:
+    return max(1 - abs(distance), 0.0)
