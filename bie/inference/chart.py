@@ -1,28 +1,21 @@
 """The posterior near one point, as a function of a flat vector."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
-from math import prod
 
 import numpy as np
-from scipy import sparse
 from scipy.sparse.linalg import LinearOperator
 
 from bie.core.errors import BieError
 from bie.core.image import Image
-from bie.core.linear import dense
 from bie.core.model import Ref, Variable
 from bie.inference.axes import axes_of
+from bie.inference.curvature import curvatures
 from bie.inference.posterior import Point
 from bie.numerics.arrays import Array, Mask, Matrix
 
 _MOST_DIRECT_PIXELS = 600
 _WIDE = ("field", "density")
-_MOST_UNBINNED = 5_000_000
-"""Pixels. Binning more by 2 saves gigabytes, and weakens an edge blurred by 1 px by a tenth."""
-_FIELD_BUDGET = 1 << 17
-"""The most pixels times coefficients for which a field's curvature is worked out in full."""
 
 
 class Chart:
@@ -72,28 +65,8 @@ class Chart:
         if self.is_matrix_free or self._borrowed:
             known = self._borrowed or {name: self._operator(name) for name in self.likelihoods}
             return self.point.evaluation.curvatures(directions, self.priors) | known
-        # Wide columns are costly, and being smooth they look the same when the image is binned.
-        binning = max(self.point.scale.binning, self.point.harmless_binning)
-        grid = self.point.posterior.grid if self.point.posterior.may_bin else None
-        if grid and prod(grid.shape) > _MOST_UNBINNED:
-            binning = max(binning, 2)
-        local = {v.ref: directions[v.ref] for v in self.free if v.role not in _WIDE}
-        fields, for_fields = self.size - sum(rows.shape[0] for rows in local.values()), binning
-        while grid and fields > 2 and prod(grid.shape) / for_fields**2 * fields > _FIELD_BUDGET:
-            if 4 * for_fields > self.point.coarsest_binning:
-                break
-            for_fields *= 2
-        whole = self._binned_curvatures(directions, for_fields)
-        if for_fields == binning or not local:
-            return whole
-        exact = self._binned_curvatures(local, binning)
-        if self.point.posterior.has_density:
-            exact |= {name: _at_least(exact[name], whole[name]) for name in self.likelihoods}
-        return {name: _with_corner(whole[name], exact[name]) for name in whole}
-
-    def _binned_curvatures(self, directions: dict[Ref, Matrix], binning: int) -> dict[str, Matrix]:
-        point = self.point.rescaled(replace(self.point.scale, binning=binning))
-        return point.evaluation.curvatures(directions, self.likelihoods + self.priors)
+        wide = {v.ref for v in self.free if v.role in _WIDE}
+        return curvatures(self.point, directions, wide)
 
     def _operator(self, term: str) -> LinearOperator:
         def times(vector: Array) -> Array:
@@ -166,21 +139,3 @@ class Chart:
         except BieError:
             return None, taken
         return None if point.is_tangled else point, taken
-
-
-def _at_least(corner: Matrix, whole: Matrix) -> Array:
-    """Raised wherever it is weaker than the whole's, which would leave that with no minimum."""
-    coarse = dense(whole[: corner.shape[0], : corner.shape[0]])
-    scale = np.sqrt(corner.diagonal() + coarse.diagonal() + 1e-300)
-    gains, ways = np.linalg.eigh((dense(corner) - coarse) / scale / scale[:, None])
-    ways *= scale[:, None] * np.sqrt(np.maximum(gains, 0))
-    return np.asarray(coarse + ways @ ways.T)
-
-
-def _with_corner(whole: Matrix, corner: Matrix) -> Matrix:
-    size = corner.shape[0]
-    if sparse.issparse(whole):
-        blocks = [[corner, whole[:size, size:]], [whole[size:, :size], whole[size:, size:]]]
-        return sparse.block_array(blocks, format="csr")
-    whole[:size, :size] = corner
-    return whole

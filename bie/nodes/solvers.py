@@ -6,6 +6,7 @@ from bie.core.fields import Choice, Count, Number
 from bie.core.model import Fit, Model, Step
 from bie.core.node import Solver
 from bie.inference import inversion, multiscale
+from bie.inference.rounds import METHODS
 from bie.inference.schedule import SCHEDULES
 
 
@@ -22,7 +23,7 @@ class Optimizer(Solver, id="solver.optimizer"):
         doc="What the coarse stages do: bin data and model alike; smooth only the model, as "
         "Cunningham, Koyfman and Hanson did; or nothing, as there are none.",
     )
-    method = Choice(*multiscale.METHODS, doc="Gauss-Newton needs far fewer steps than the others.")
+    method = Choice(*METHODS, doc="Gauss-Newton needs far fewer steps than the others.")
     start_error = Number(
         positive=True, unit="length", doc="How far off the start may be. Else its own size."
     )
