@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QListView, Q
 
 import bie
 from bie import nodes as n
-from bie.gui import recovery
+from bie.gui import recovery, run
 from bie.gui.faults import guard_overrides
 from bie.gui.window import Window
 
@@ -204,6 +204,11 @@ class User:
         assert sorted(drawn) == sorted(wires)
         assert tuple(box.label for box in canvas.labels) == graph.labels
         assert len(canvas.all_nodes()) == len(graph.nodes) + len(graph.labels)
+
+
+@pytest.fixture(autouse=True)
+def draw_even_quick_runs(monkeypatch):
+    monkeypatch.setattr(run, "FRAME_SECONDS", 0)
 
 
 @pytest.fixture

@@ -62,6 +62,13 @@ def test_wires_follow_a_dragged_node_and_go_round_the_others(user):
     assert_attached()
 
 
+def test_a_selection_does_not_pass_to_the_next_graph(user):
+    user.select("blur")
+    user.session.open("segment")
+    user.settle()
+    assert "blur" in user.graph.nodes and not user.canvas.selected_nodes()
+
+
 def test_refusals_change_nothing(user):
     graph, pipes = user.graph, len(user.canvas.all_pipes())
     for start, end, reason in [

@@ -15,7 +15,7 @@ from bie import catalog
 from bie import nodes as n
 from bie.core.model import Ref
 from bie.graph.document import Wire
-from bie.gui import examples, run, sight, worker
+from bie.gui import examples, sight, worker
 from bie.gui.cards import Card
 from bie.gui.shortcuts import Shortcuts
 
@@ -27,8 +27,7 @@ def radii(user):
     return np.hypot(*(loop - (10, -6)).T)
 
 
-def test_the_main_job_from_an_empty_canvas(start, disc_file, tmp_path, monkeypatch):
-    monkeypatch.setattr(run, "FRAME_SECONDS", 0)
+def test_the_main_job_from_an_empty_canvas(start, disc_file, tmp_path):
     user = start("")
     top = ["data.start", "geometry.spline", "transform.polygon", "imaging.rasterize"]
     top += ["density.levels", "imaging.blur", "likelihood.gaussian"]

@@ -47,6 +47,7 @@ class Mirror(Zooming):
         self._show_later.timeout.connect(self._show_states)
         session.changed.connect(self._sync_soon.start)
         session.reported.connect(self._take_report)
+        session.replaced.connect(self.scene().clearSelection)  # a namesake keeps its box
         session.replaced.connect(self.show_all)
         theme.on_change(self._restyle)
         self._restyle()

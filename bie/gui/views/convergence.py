@@ -169,7 +169,7 @@ class Convergence(QWidget):
 
     def _describe(self, number: int) -> None:
         if not self.steps:
-            self.note.setText("Run a fit to see its cost fall.")
+            self.note.setText("A fit's cost is plotted here as it runs.")
             return
         step = self.steps[number - 1]
         with QSignalBlocker(self.slider):
