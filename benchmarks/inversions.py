@@ -6,6 +6,7 @@ import time
 import abel
 import numpy as np
 from scipy import interpolate
+from threadpoolctl import threadpool_limits
 
 import bie
 
@@ -67,15 +68,18 @@ def compared(seed, size, noise):
 
     data = centred + noises
     folded = (data[:, half:] + data[:, half::-1]) / 2
-    began = time.perf_counter()
-    theirs = min(
-        np.sqrt(
-            np.mean((abel.daun.daun_transform(folded, own, degree, verbose=False) - truth) ** 2)
-        )
-        for degree in (0, 1)
-        for own in REGULARISATIONS
-    )
-    return ours[0] / theirs, ours[1] / theirs, seconds, time.perf_counter() - began
+    tunings = []
+    for threads in (1, None):  # whichever suits it better
+        with threadpool_limits(threads):
+            began = time.perf_counter()
+            found = (
+                abel.daun.daun_transform(folded, own, degree, verbose=False)
+                for degree in (0, 1)
+                for own in REGULARISATIONS
+            )
+            theirs = min(np.sqrt(np.mean((own - truth) ** 2)) for own in found)
+            tunings.append(time.perf_counter() - began)
+    return ours[0] / theirs, ours[1] / theirs, seconds, min(tunings)
 
 
 def main(first_seed):

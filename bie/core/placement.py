@@ -7,6 +7,7 @@ import numpy as np
 
 from bie.core.image import Grid
 from bie.core.linear import Linear, each_image, once
+from bie.numerics import buffers
 from bie.numerics.affine import Affine
 from bie.numerics.arrays import Array, Mask
 from bie.numerics.pixels import add_scaled
@@ -58,7 +59,7 @@ class Placement:
         motions = np.array([*shifts, turn, places / -self._scale])[:, ::-1] / [[-dy], [dx]]
 
         def push(numbers: Array) -> Array:
-            total, moves = np.zeros(shape), np.tensordot(numbers, motions, 1)
+            total, moves = buffers.zeros(shape), np.tensordot(numbers, motions, 1)
             for gradient, (a, b, c) in zip(gradients, moves, strict=True):
                 if a or b:
                     total += gradient() * np.add.outer(a * rows + c, b * columns)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from bie.numerics import buffers
 from bie.numerics.arrays import Array, Indices, Mask, Matrix, as_batch
 from bie.numerics.blur import mirrored
 from bie.numerics.jit import kernel
@@ -39,7 +40,7 @@ class Affine:
 
     def sampled(self, source: Array, by: int = -1) -> Array:
         """The image; or its slope by the place read along axis `by` of the source."""
-        out, source = np.empty(self.shape), np.ascontiguousarray(source).reshape(self.source)
+        out, source = buffers.empty(self.shape), np.ascontiguousarray(source).reshape(self.source)
         band = partial(_sample, source, self.places, self.reach, by, out)
         in_bands(band, self.shape[0], self._work)
         return out

@@ -47,7 +47,7 @@ def gram(stacks: Sequence[Sequence[Matrix | None]], counts: Sequence[int], weigh
 def _lower_product(a: Array | Rows, b: Array | Rows, same: bool) -> tuple[Indices, Indices, Array]:
     """The entries of a bᵀ; only those on and below the diagonal if they are the same block."""
     if isinstance(a, Rows) and isinstance(b, Rows):
-        if same and len(a.values) > _CROWDED * a.shape[1] and a.shape[0] <= _MOST_CROWDED:
+        if same and a.shape[0] <= _MOST_CROWDED and len(a.values) > _CROWDED * _span(a):
             return _crowded_product(a)
         if len(b.values) * a.shape[0] > 2 * len(a.values) * b.shape[0]:  # b's rows are read often
             c, r, v = _lower_product(b, a, same)
@@ -61,6 +61,11 @@ def _lower_product(a: Array | Rows, b: Array | Rows, same: bool) -> tuple[Indice
         product = a @ b.T if len(a) + len(b) > 2 else np.array([[pixels.dot(a[0], b[0])]])
     r, c = np.nonzero(np.tril(product) if same and len(product) > 1 else product)
     return r, c, product[r, c]
+
+
+def _span(a: Rows) -> int:
+    """Of the indices, where there are so many values that it is worth finding."""
+    return int(np.ptp(a.indices)) + 1 if len(a.values) > max(a.shape[1] / 8, 1e5) else a.shape[1]
 
 
 def _crowded_product(a: Rows) -> tuple[Indices, Indices, Array]:

@@ -9,6 +9,7 @@ from math import exp, log, log1p, sqrt, tanh
 
 import numpy as np
 
+from bie.numerics import buffers
 from bie.numerics.arrays import Array
 from bie.numerics.jit import kernel
 
@@ -30,7 +31,8 @@ def pulled(depth: Array, slope: Array) -> Array:
 
 
 def _applied(task: int, depth: Array, image: Array) -> Array:
-    out = np.array(image, float, order="C")
+    out = buffers.empty(depth.shape)
+    out[:] = image
     _correct(task, depth.ravel(), depth.shape[1], image.ravel(), out.ravel())
     return out
 

@@ -5,11 +5,10 @@ Cosines down the columns then decouple. Each band of them gets the covariance al
 strength, that make its data most probable.
 """
 
-from collections import ChainMap
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
-from itertools import pairwise, product
-from typing import NamedTuple, TypeVar
+from functools import partial
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -18,12 +17,13 @@ from bie.numerics import blur
 from bie.numerics.arrays import Array
 from bie.numerics.threads import in_bands, matrix_product
 
-T = TypeVar("T")
 _MOST_BY_PRODUCT = 160
 """Cosines, up to which a matrix product is quicker than a fast transform."""
 _ORDERS = (2.0, 20.0)
 """Of the Matérn covariances tried: one with room for edges, and one that is nearly Gaussian."""
 _LENGTH_RATIO, _BAND_RATIO = 1.45, 1.25
+_ALWAYS_TRIED = 1 / 40
+"""The length, as a share of a row, down to which the search goes on though it gains nothing."""
 _STRENGTHS = 10 ** np.arange(-1.0, 13.0, 0.125)
 """The signal-to-noise ratios tried for a band's best-measured mode."""
 _FAINTEST = 1e-13
@@ -60,12 +60,8 @@ class Family:
         self._cosines[:, 0] /= np.sqrt(2)
         self._projected = self._cosines.T @ curvature @ self._cosines
         steps = np.arange(np.log(0.7), np.log(max(count, 2)), np.log(_LENGTH_RATIO))
-        self._lengths = [length] if length else np.exp(steps).tolist()
-
-    @cached_property
-    def members(self) -> list[Modes]:
-        kinds = product(self._lengths, _ORDERS)
-        return _each([partial(self._modes, *kind) for kind in kinds], len(self.curvature) ** 3)
+        self._lengths = [length] if length else np.exp(steps)[::-1].tolist()
+        self._members: dict[tuple[float, float], Modes] = {}
 
     def _modes(self, length: float, order: float) -> Modes:
         power = (1 + (length * self._frequencies) ** 2 / (2 * order)) ** -(order + 0.5)
@@ -83,29 +79,36 @@ class Family:
         while edges[-1] < len(pull):
             edges.append(min(max(edges[-1] + 1, round(edges[-1] * _BAND_RATIO)), len(pull)))
 
-        def tried(modes: Modes) -> tuple[Array, Array]:
-            """For each band, the most that it can gain, and with what variance."""
+        def tried(length: float, order: float) -> tuple[Modes, Array, Array]:
+            """With it, the most that each band can gain, and with what variance."""
+            if (length, order) not in self._members:
+                self._members[length, order] = self._modes(length, order)
+            modes = self._members[length, order]
             powers = np.add.reduceat((spectrum @ modes.shapes) ** 2, edges[:-1]) / noise
             gain = powers @ (1 / (1 / modes.variances + modes.stiffness[:, None]))
             gain -= np.outer(np.diff(edges), modes.penalties)
-            return gain.max(axis=1) / 2, modes.variances[gain.argmax(axis=1)]
+            return modes, gain.max(axis=1) / 2, modes.variances[gain.argmax(axis=1)]
 
-        found = _each([partial(tried, own) for own in self.members], pull.size * pull.shape[1])
-        gains, variances = zip(*found, strict=True)
+        def each(lengths: list[float], first: int, stop: int) -> list[tuple[Modes, Array, Array]]:
+            return [tried(length, order) for length in lengths[first:stop] for order in _ORDERS]
+
+        # Short lengths cost the most, so they are tried only until two in turn gain nothing.
+        found: list[tuple[Modes, Array, Array]] = []
+        most, columns = np.full(len(edges) - 1, _BEYOND_CHANCE), pull.shape[1]
+        for first in range(0, len(self._lengths), 2):
+            pair = self._lengths[first : first + 2]
+            found += chain(*in_bands(partial(each, pair), len(pair), pull.size * columns // 4))
+            members, gains, variances = zip(*found, strict=True)
+            before, most = most, np.maximum(most, np.max(gains, axis=0))
+            is_past_best = np.array_equal(before, most) and most.max() > _BEYOND_CHANCE
+            if is_past_best and pair[0] < _ALWAYS_TRIED * columns:
+                break
         bands = [
-            Band(slice(*ends), self.members[k], variances[k][band])
+            Band(slice(*ends), members[k], variances[k][band])
             for band, (ends, k) in enumerate(zip(pairwise(edges), np.argmax(gains, 0), strict=True))
             if gains[k][band] > _BEYOND_CHANCE
         ]
         return Prior(bands, pull.shape)
-
-
-def _each(tasks: list[Callable[[], T]], work: int) -> list[T]:
-    """On each core. The first tasks are the longest, so they are dealt out in turn."""
-    order = [*range(0, len(tasks), 2), *range(1, len(tasks), 2)]
-    bands = in_bands(lambda i, j: {k: tasks[k]() for k in order[i:j]}, len(tasks), work)
-    results = ChainMap(*bands)
-    return [results[k] for k in range(len(tasks))]
 
 
 class Prior:
