@@ -74,11 +74,14 @@ def _on_detector(view: View, half: Callable[[View], Half]) -> Linearized[Image]:
     )
 
 
+def _by_density(solid: Solid) -> Linear:
+    return Linear(solid.push_density, solid.pull_density, takes_sparse=True)
+
+
 @lru_cache(maxsize=2)
 def _integrals(rays: Rays, mesh: Mesh) -> Linear:
     if rays.vergence:
-        solid = Solid.filling(rays, mesh)
-        return Linear(solid.push_density, solid.pull_density, takes_sparse=True)
+        return _by_density(Solid.filling(rays, mesh))
     whole = ParallelIntegrals(rays, mesh)
     return Linear(whole.push, whole.pull, takes_sparse=True)
 
@@ -138,7 +141,7 @@ class SolidAbel(Projection, id="radiography.solid"):
                 "density": column(lambda: Solid(*outline, signs, rays, mesh).paths(values)),
             }
             if field:
-                partials["field"] = Linear(solid.push_density, solid.pull_density, True)
+                partials["field"] = _by_density(solid)
             return rays, solid.paths(values), partials
 
         view = View(axis, beam)

@@ -162,26 +162,31 @@ class Scatter(Node, id="radiography.scatter"):
         wide = halo.Halo(grid.shape, grid.spacing)
         each, cosines, kept = wide.gains(widths), wide.cosines(direct), 1 - own.sum()
         gains = np.tensordot(own, each, 1)
+        seen = add_scaled(wide.image(gains * cosines), kept, direct)
 
-        widened = each_image(
+        def push(change: Array) -> Array:
+            return add_scaled(wide.image(gains * wide.cosines(change)), kept, change)
+
+        def pull(slope: Array) -> Array:
+            spread = wide.cosines_transposed(gains * wide.image_transposed(slope))
+            return add_scaled(spread, kept, slope)
+
+        by_image = each_image(grid.shape, push, pull)
+        by_image.sketch = identity
+        by_cosines = each_image(
             (-1,),
-            lambda x: wide.image(x.reshape(gains.shape)),
-            lambda x: wide.image_transposed(x.reshape(grid.shape)),
+            lambda change: wide.image(change.reshape(gains.shape)),
+            lambda slope: wide.image_transposed(slope.reshape(grid.shape)),
         )
-        taken = row(lambda: np.full(len(own), -1.0)).then(column(lambda: direct))
+        taken_away = row(lambda: np.full(len(own), -1.0)).then(column(lambda: direct))
         rates = -stretch * (own * widths)[:, None, None] * wide.squares
-        linear = each_image(
-            grid.shape,
-            lambda x: add_scaled(wide.image(gains * wide.cosines(x)), kept, x),
-            lambda x: add_scaled(
-                wide.cosines_transposed(gains * wide.image_transposed(x)), kept, x
-            ),
-        )
-        linear.sketch = identity
-        seen, partials = add_scaled(wide.image(gains * cosines), kept, direct), {"image": linear}
-        partials["shares"] = _mixed(each * cosines).then(widened).plus(taken)
-        partials["sigmas"] = _mixed(rates * each * cosines).then(widened)
-        partials["stretch"] = column(lambda: sigmas.data / stretch).then(partials["sigmas"])
+        by_sigmas = _mixed(rates * each * cosines).then(by_cosines)
+        partials = {
+            "image": by_image,
+            "shares": _mixed(each * cosines).then(by_cosines).plus(taken_away),
+            "sigmas": by_sigmas,
+            "stretch": column(lambda: sigmas.data / stretch).then(by_sigmas),
+        }
         if field is not None:
             grid.require_same(field.grid)
             seen, partials["field"] = seen + field.data, identity

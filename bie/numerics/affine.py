@@ -21,6 +21,7 @@ Weights = tuple[float, float, float, float]
 Run = tuple[int, int, tuple[int, int, int, int], float, float, float, float]
 """Its way, its length, where its four rows begin, and the fractions down and across with steps."""
 _FORWARD, _BACKWARD, _SINGLY, _BEYOND = range(4)
+"""Ways: along the source, along its mirror image, each pixel for itself, or out of reach."""
 _STEEP = 0.2
 """The drift, in pixels a pixel, above which runs are too short to gain from vectors."""
 

@@ -86,10 +86,8 @@ class Solid:
     def filling(cls, rays: Rays, mesh: Mesh) -> Self:
         """A cylinder as wide as the mesh, whose ends no ray meets."""
         height = 2 * (abs(rays.top) + rays.rows * rays.dy)
-        side = np.array([(mesh.edge, -height), (mesh.edge, height)])
-        solid = cls(side, np.array([1, 0]), np.ones(2), rays, mesh)
-        solid._pieces = Pieces(side, np.zeros(1, np.int64), np.ones(1))
-        return solid
+        corners = np.array([(0, -height), (mesh.edge, -height), (mesh.edge, height), (0, height)])
+        return cls(corners, np.array([1, 2, 3, 0]), np.ones(4), rays, mesh)
 
     @cached_property
     def _to_joints(self) -> Matrix:
@@ -120,6 +118,7 @@ class Solid:
         return np.zeros((self._rays.rows, self._rays.columns))
 
     def paths(self, density: Array) -> Array:
+        """The integral along each ray. Without a mesh, give an empty density."""
         image = self._image()
         self._shared(lambda own: self._sweep(kernels.PROJECT, _flat(density), image, bundles=own))
         return image
@@ -150,15 +149,16 @@ class Solid:
         return sparse.csr_array((*entries, starts.astype(np.int32)), shape)
 
     def push_points(self, density: Array, batch: Matrix) -> Matrix:
-        is_sparse, count = sparse.issparse(batch), batch.shape[0]
-        by_point = (batch.toarray() if is_sparse else batch).T.reshape(self._points, -1)
-        each = (self._to_joints @ by_point).reshape(-1, 2, count).transpose(2, 0, 1).copy()
+        is_sparse, (count, _) = sparse.issparse(batch), batch.shape
+        by_point = (batch.toarray() if is_sparse else batch).T.reshape(self._points, 2 * count)
+        by_joint = (self._to_joints @ by_point).reshape(len(self._shares), 2, count)
+        each = by_joint.transpose(2, 0, 1).copy()
         if not is_sparse:
             images = [self._image() for _ in batch]
             for moves, image in zip(each, images, strict=True):
                 self._push(density, moves, image)
             return as_batch(images)
-        image, values, pixels = self._image(), [], []
+        image, values, pixels = self._image(), [np.zeros(0)], [np.zeros(0, np.int32)]
         for moves in each:
             top, bottom = self._push(density, moves, image)
             band = image[top:bottom].ravel()
@@ -166,9 +166,9 @@ class Solid:
             values.append(band[changed])
             pixels.append((changed + top * self._rays.columns).astype(np.int32))
             band[:] = 0
-        starts = np.cumsum([0, *map(len, values)], dtype=np.int32)
+        starts = np.cumsum([len(own) for own in values], dtype=np.int32)
         parts = np.concatenate(values), np.concatenate(pixels), starts
-        return sparse.csr_array(parts, (len(values), image.size))
+        return sparse.csr_array(parts, (count, image.size))
 
     def _push(self, density: Array, moves: Array, image: Array) -> tuple[int, int]:
         """Add the change as the joints move to an image. Returns the span of rows that hold it."""

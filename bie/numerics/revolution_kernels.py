@@ -33,7 +33,9 @@ STRETCH = np.dtype(
     + _lanes("closest", "descent", "place", "carried", "reached", "of_integral", "of_end")
     + _lanes("by_radius_a", "by_height_a", "by_radius_b", "by_height_b")
 )
-"""The part of a piece that lies in one row, and the rays from their closest points out to it."""
+"""The part of a piece that lies in one row. It runs from `start` to `stop`, as shares of the piece,
+and adds `weight` times the `integral` out to `depth`, where the density is `end`. The second line
+is for `_trace`, where a knot has a part `of_integral` and `of_end`; the third is from `_slopes`."""
 
 
 Entries = tuple[Array, NDArray[np.int32]]

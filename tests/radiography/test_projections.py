@@ -1,8 +1,10 @@
 """Projections against closed forms, in parallel and cone beams, through a shifted, tilted axis."""
 
+from functools import partial
+
 import numpy as np
 import pytest
-from scipy import integrate
+from scipy import integrate, sparse
 
 import bie
 from bie import nodes as n
@@ -11,6 +13,7 @@ from bie.core.view import View
 from bie.nodes.abel import Abel
 from bie.numerics.integrals import ParallelIntegrals
 from bie.numerics.rays import Mesh, Rays
+from bie.numerics.revolution import Solid
 
 X, Y, TILT = 0.07, 0.02, 7.0
 HEIGHT = 0.25
@@ -159,3 +162,26 @@ def test_a_wide_projection_is_as_exact_as_its_matrix():
     pushed, pulled = integrals.push(density.reshape(1, -1)), integrals.pull(image.reshape(1, -1))
     np.testing.assert_allclose(pushed.reshape(3, -1), density @ integrals.across, atol=1e-7)
     np.testing.assert_allclose(pulled.reshape(3, -1), image @ integrals.across.T, atol=1e-7)
+
+
+@pytest.mark.parametrize("beam", BEAMS)
+def test_sparse_and_dense_changes_of_a_solid_agree(beam):
+    axis, beam, *_ = setting(80, beam)
+    polygons = bie.evaluate(n.ToPolygon(n.Circle(x=0.1, y=HEIGHT, radius=0.8)))
+    rays = View(bie.evaluate(axis), bie.evaluate(beam)).rays(0.9)
+    edges = polygons.data, polygons.layout.neighbours[1], np.ones(len(polygons.data))
+    solid = Solid(*edges, rays, Mesh(5, 4, 0.3, 0.3, 0.0, 0.6))
+    by_points = partial(solid.push_points, np.random.default_rng(0).random(20))
+    for push, size in (by_points, polygons.data.size), (solid.push_density, 20):
+        batch = sparse.csr_array(np.maximum(np.random.default_rng(0).normal(-1, 1, (6, size)), 0))
+        np.testing.assert_allclose(push(batch).toarray(), push(batch.toarray()), atol=1e-12)
+        assert push(batch).nnz and push(batch[:0]).shape == (0, rays.rows * rays.columns)
+
+
+def test_an_outline_left_of_the_axis_casts_no_shadow():
+    axis = bie.evaluate(n.Axis(n.PixelGrid(12, 12), tilt=0, x=0, y=0))
+    polygons = bie.evaluate(n.ToPolygon(n.Circle(x=-4, y=0, radius=2)))
+    seen = n.SolidAbel.evaluate(axis, None, polygons, None, 1.0, 0.0)
+    slopes = seen.by("polygons")
+    assert not seen.value.data.any() and not slopes.pull(np.ones((1, 144))).any()
+    assert not slopes.push(np.ones((1, polygons.data.size))).any()
