@@ -6,7 +6,9 @@ import numpy as np
 
 from bie.core.errors import BieError
 from bie.inference.uncertainty import nuts
+from bie.inference.uncertainty.dynamics import Dynamics, substeps_needed
 from bie.inference.uncertainty.gaussian import Gaussian
+from bie.inference.uncertainty.whitened import Whitened
 from bie.numerics.arrays import Array
 
 _STAGES = (0.1, 0.15, 0.25, 0.5)
@@ -20,42 +22,45 @@ class Chains:
     """Its methods yield a note on their progress after every draw."""
 
     def __init__(self, gaussian: Gaussian, count: int, depth: int, seed: int) -> None:
-        self.target, self._depth = nuts.Whitened(gaussian), depth
-        self._randoms = np.random.default_rng(seed).spawn(count)
+        self.target, self._count, self._depth = Whitened(gaussian), count, depth
+        self._random = np.random.default_rng(seed)
         self.rounds: list[list[nuts.Draw]] = []
-        self._walkers: list[Iterator[nuts.Draw]] = []
+        starts = [nuts.start(self.target, self._random) for _ in range(count)]
+        self._sampler = nuts.Sampler(Dynamics(self.target), starts, self._random, depth)
 
     def _advance(self, count: int, note: str, done: int = 0) -> Iterator[str]:
         self.rounds = []
         for number in range(done + 1, done + count + 1):
             found = []
-            for walker in self._walkers:
-                found.append(next(walker))
+            for chain in range(self._count):
+                found.append(self._sampler.draw(chain))
                 yield note.format(number)
             self.rounds.append(found)
 
     def warm_up(self, count: int) -> Iterator[str]:
-        around = self.target.around
-        whites = [nuts.start(self.target, own) for own in self._randoms]
-        lengths = (
-            [max(round(share * count), 1) for share in _STAGES] if around.chart.priors else [count]
-        )
+        shares = _STAGES if self.target.around.chart.priors else [1.0]
+        lengths = [max(round(share * count), 1) for share in shares]
         for stage, length in enumerate(lengths):
             if stage:
-                late = self.whites[:, len(self.rounds) // 2 :].reshape(-1, around.size)
-                old, typical = (
-                    self.target.gaussian,
-                    self.target.step(late[:: 1 + len(late) // _TYPICAL]),
-                )
-                self.target = nuts.Whitened(new := Gaussian(around, list(typical)))
-                whites = [new.uncoloured(old.coloured(own)) for own in self.whites[:, -1]]
-            starts = zip(whites, self._randoms, strict=True)
-            self._walkers = [nuts.chain(self.target, *own, length, self._depth) for own in starts]
-            yield from self._advance(
-                length, f"warm-up {{}} of {sum(lengths)}", sum(lengths[:stage])
-            )
+                self._adapt()
+            note = f"warm-up {{}} of {sum(lengths)}"
+            yield from self._advance(length, note, sum(lengths[:stage]))
             if stage and length >= 10:
                 self._require_headway()
+        self._sampler.settle()
+
+    def _adapt(self) -> None:
+        """Go on in coordinates, and with steps, that suit the draws so far."""
+        old, whites = self.target, self.whites
+        late = whites[:, len(self.rounds) // 2 :].reshape(-1, old.around.size)
+        late = late[:: 1 + len(late) // _TYPICAL]
+        self.target = Whitened(new := Gaussian(old.around, list(old.step(late))))
+        starts, typical = (
+            [new.uncoloured(step) for step in old.gaussian.coloured(own)]
+            for own in (whites[:, -1], late)
+        )
+        dynamics = Dynamics(self.target, substeps_needed(self.target, typical, self._random))
+        self._sampler = nuts.Sampler(dynamics, starts, self._random, self._depth)
 
     def _require_headway(self) -> None:
         size = float(np.median(self.statistics["step_size"]))

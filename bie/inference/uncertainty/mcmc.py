@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import fields, replace
 from itertools import islice
 from math import inf, sqrt
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,10 +17,12 @@ from bie.core.study import Study
 from bie.core.uncertainty import Estimate, Samples, Uncertainty
 from bie.core.values import flatten
 from bie.inference.uncertainty import readings, spreads
-from bie.inference.uncertainty.chains import Chains
 from bie.inference.uncertainty.laplace import Laplace
 from bie.inference.uncertainty.report import uncertainty, verdict
 from bie.numerics.arrays import Array
+
+if TYPE_CHECKING:
+    from bie.inference.uncertainty.chains import Chains
 
 _MOST_KEPT = 250_000_000
 """Draws times unknowns."""
@@ -33,6 +36,8 @@ _AGREEMENT = 1.3
 def sample(
     study: Study, chains: int, draws: int, warm_up: int, depth: int, seed: int
 ) -> Generator[Step, None, Samples]:
+    from bie.inference.uncertainty.chains import Chains  # slow to import
+
     laplace = Laplace(study)
     if (count := chains * draws * laplace.around.size) > _MOST_KEPT:
         raise BieError(f"{count:,} draws times unknowns is over the limit of {_MOST_KEPT:,}.")
@@ -129,7 +134,7 @@ def _outlines(laplace: Laplace, name: str, steps: Array) -> Generator[list[Array
             yield readings.loops(laplace.around, name, step)
 
 
-def _diagnosis(samples: Samples, near: Uncertainty, chained: Chains) -> tuple[bool, str]:
+def _diagnosis(samples: Samples, near: Uncertainty, chained: "Chains") -> tuple[bool, str]:
     count = samples.statistics["diverging"].size
     r_hat, ess = _worst(samples.r_hat, 1), _worst(samples.ess, -1)
     is_mixed = r_hat <= _WORST_R_HAT and ess >= _FEWEST_EFFECTIVE

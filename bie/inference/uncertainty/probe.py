@@ -18,7 +18,7 @@ from bie.core.study import Study
 from bie.core.values import Quantity, flatten, summary
 from bie.inference.uncertainty import readings, spreads
 from bie.inference.uncertainty.laplace import Laplace
-from bie.inference.uncertainty.nuts import Whitened
+from bie.inference.uncertainty.whitened import Whitened
 from bie.numerics import polygon
 from bie.numerics.arrays import Array
 
