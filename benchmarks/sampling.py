@@ -1,12 +1,12 @@
-"""NUTS beside emcee on Figure 5's posterior: `python benchmarks/sampling.py [EMCEE_SECONDS]`."""
+"""Sampling the area in Figure 5's posterior, beside emcee."""
 
-import sys
 import time
 
 import emcee
 import numpy as np
 from arviz_stats.base import array_stats
 from bie.examples import figure5
+from timing import Row
 
 import bie
 from bie import nodes as n
@@ -16,8 +16,10 @@ from bie.graph.solving import study_of
 from bie.inference.uncertainty import spreads
 from bie.inference.uncertainty.laplace import Laplace
 
+EMCEE_SECONDS = 15
 
-def with_emcee(study, seconds):
+
+def with_emcee(study):
     """It takes no gradients, and is spared its burn-in by starting in the posterior."""
     laplace, random = Laplace(study), np.random.default_rng(0)
     around = laplace.around
@@ -35,7 +37,7 @@ def with_emcee(study, seconds):
             time.perf_counter(),
         )
         for _ in sampler.sample(start, iterations=50_000):
-            if (spent := time.perf_counter() - began) > seconds:
+            if (spent := time.perf_counter() - began) > EMCEE_SECONDS:
                 break
         chain = sampler.get_chain(thin=10)
         areas = spreads.measured(around, "area", chain.reshape(-1, around.size)).reshape(
@@ -44,19 +46,15 @@ def with_emcee(study, seconds):
         yield f"emcee, {name} moves", areas.T, spent
 
 
-def row(label, areas, seconds):
-    ess = float(array_stats.ess(areas))
-    area = f"{areas.mean():.2f} ± {areas.std():.2f}"
-    print(f"| {label} | {area} | {ess:.0f} | {seconds:.1f} | {ess / seconds:.1f} |")
-
-
-if __name__ == "__main__":
+def rows():
+    """BIE's time includes Laplace, the warm-up and its diagnostics."""
     fit = figure5.outputs()[2]
     sampler = n.MCMC(fit, n.Area(fit.vary[0], name="area"))
     bie.run(n.MCMC(fit, draws=10, warm_up=10))  # compiles and imports
     result = bie.run(sampler)
-    print(result["mcmc"].stop_reason)
-    print("| Sampler | Area | Effective samples | Seconds | A second |")
-    row("BIE", result["mcmc"].estimates["area"].draws, result["mcmc"].seconds)
-    for found in with_emcee(study_of(Scheduler(result.graph), "mcmc"), float([*sys.argv, 60][1])):
-        row(*found)
+    ours = result["mcmc"].estimates["area"].draws
+    each = result["mcmc"].seconds / float(array_stats.ess(ours))
+    for peer, areas, seconds in with_emcee(study_of(Scheduler(result.graph), "mcmc")):
+        theirs = seconds / float(array_stats.ess(areas))
+        yield Row("An effective sample", each, "s", peer, theirs, lead=1)
+        yield Row("… the area's sd", float(ours.std()), "px²", peer, float(areas.std()))

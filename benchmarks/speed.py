@@ -20,6 +20,8 @@ PARTS = (
     "editing",
     "tomography_speed",
     "support_speed",
+    "analyses",
+    "sampling",
     "commands",
     "files",
     "graphs",
