@@ -130,7 +130,7 @@ class Image(Value):
 
     @cached_property
     def noise(self) -> float:
-        return pixels.noise_level(np.where(np.isfinite(self.data), self.data, np.nan))
+        return pixels.noise_level(self.data)
 
     @cached_property
     def survey(self) -> Survey:

@@ -10,7 +10,7 @@ from typing import Generic, Self, TypeVar
 import numpy as np
 from scipy import sparse
 
-from bie.numerics import pixels
+from bie.numerics import elementwise
 from bie.numerics.arrays import Array, Matrix, as_batch
 from bie.numerics.compressed import Rows
 
@@ -120,7 +120,7 @@ class _Vector:
 
     def project(self, batch: Matrix) -> Array:
         if isinstance(batch, np.ndarray) and len(batch) == 1:
-            return np.array([[pixels.dot(batch[0], self._get())]])
+            return np.array([[elementwise.dot(batch[0], self._get())]])
         return np.asarray(batch @ self._get())[:, None]
 
 

@@ -10,7 +10,7 @@ from bie.core.linear import Linear, each_image, once
 from bie.numerics import buffers
 from bie.numerics.affine import Affine
 from bie.numerics.arrays import Array, Mask
-from bie.numerics.pixels import add_scaled
+from bie.numerics.elementwise import add_scaled
 
 
 class Placement:

@@ -11,7 +11,7 @@ from bie.core.fields import Choice, Input, Param
 from bie.core.image import Image
 from bie.core.linear import Linearized, column, diagonal, identity
 from bie.core.node import Node
-from bie.numerics import pixels
+from bie.numerics import elementwise
 from bie.numerics.arrays import Array
 
 
@@ -59,7 +59,7 @@ class Rescale(Node, id="arithmetic.rescale"):
     @staticmethod
     def evaluate(image: Image, gain: float, offset: float) -> Linearized[Image]:
         return Linearized(
-            image.like(pixels.affine(image.data, gain, offset)),
+            image.like(elementwise.affine(image.data, gain, offset)),
             image=diagonal(lambda: gain),
             gain=column(lambda: image.data),
             offset=column(lambda: np.ones(image.data.size)),

@@ -25,8 +25,8 @@ from bie.nodes.imaging import blurred
 from bie.nodes.veil import Surroundings
 from bie.numerics import halo
 from bie.numerics.arrays import Array
+from bie.numerics.elementwise import add_scaled
 from bie.numerics.field import interpolation
-from bie.numerics.pixels import add_scaled
 
 _MOST_GAUSSIANS = 32
 

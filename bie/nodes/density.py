@@ -11,7 +11,7 @@ from bie.core.image import Grid, Image
 from bie.core.linear import Linear, Linearized, column, columns, diagonal, identity
 from bie.core.node import Node
 from bie.nodes.imaging import drawn, smoothing_param
-from bie.numerics import field, pixels, polygon, raster
+from bie.numerics import elementwise, field, polygon, raster
 from bie.numerics.arrays import Array, Indices, Matrix
 from bie.numerics.compressed import Rows
 from bie.numerics.selection import is_faint_object
@@ -61,7 +61,7 @@ class Levels(Node, id="density.levels"):
         coverage: Image, start: Image | None, inside: float, outside: float
     ) -> Linearized[Image]:
         return Linearized(
-            coverage.like(pixels.affine(coverage.data, inside - outside, outside)),
+            coverage.like(elementwise.affine(coverage.data, inside - outside, outside)),
             coverage=diagonal(lambda: inside - outside),
             inside=column(lambda: coverage.data),
             outside=column(lambda: 1 - coverage.data),
@@ -136,7 +136,7 @@ class Regions(Node, id="density.regions"):
         partials["levels"] = columns(by_levels).then(smoother)
         if background is not None:
             like.grid.require_same(background.grid)
-            pixels.add_to(image, background.data)
+            elementwise.add_to(image, background.data)
             partials["background"] = identity
         return Linearized(Image(image, like.grid), **partials)
 

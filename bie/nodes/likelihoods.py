@@ -11,7 +11,7 @@ from bie.core.fields import Input, Number, Param
 from bie.core.image import Image
 from bie.core.linear import Linear, Linearized, column, diagonal, row
 from bie.nodes.costs import CostNode
-from bie.numerics import deviance, pixels
+from bie.numerics import deviance, elementwise
 from bie.numerics.arrays import Array
 
 
@@ -186,7 +186,7 @@ class PoissonLikelihood(Likelihood, id="likelihood.poisson", symbol="Φ"):
         (weights, measured, _), counts = _precisions(data), _counts(data, gain, read_noise)
         shift = (read_noise / gain) ** 2
         cost, chi2, telling, slope = deviance.poisson(
-            pixels.affine(prediction.data, 1 / gain, shift), counts, weights
+            elementwise.affine(prediction.data, 1 / gain, shift), counts, weights
         )
         energy = _finite(cost / misfit)
 

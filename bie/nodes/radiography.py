@@ -11,7 +11,7 @@ from bie.core.linear import Linearized, column, diagonal, each_image, identity, 
 from bie.core.node import Node
 from bie.nodes.density import smooth_field
 from bie.nodes.imaging import drawn
-from bie.numerics import field, partial, pixels, section
+from bie.numerics import elementwise, field, partial, section
 from bie.numerics.arrays import Array
 
 
@@ -113,7 +113,7 @@ class Attenuate(Node, id="radiography.attenuate"):
         def passed() -> Array:
             if hardening:
                 return np.asarray(np.exp(np.log1p(excess()) / -hardening))
-            exponent = pixels.affine(path.data, -mu, 0.0)
+            exponent = elementwise.affine(path.data, -mu, 0.0)
             return np.exp(np.minimum(exponent, 300, out=exponent), out=exponent)
 
         behind, partials = passed(), {}

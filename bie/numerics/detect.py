@@ -39,7 +39,8 @@ class Objects:
 
         Objects cut by the frame are closed just outside it.
         """
-        padded = np.pad(np.pad(self.relief, 2, mode="edge"), 1, constant_values=-1.0)
+        padded = np.pad(self.relief, 3, mode="edge")
+        padded[[0, -1]] = padded[:, [0, -1]] = -1.0
         lines = contourpy.contour_generator(z=padded, line_type="Separate").lines(0.0)
         loops = [np.asarray(line)[:-1] - 2.5 for line in lines]
         areas = [abs(polygon.area(loop)) for loop in loops]
@@ -100,7 +101,7 @@ def objects(image: Array, noise: float, polarity: int = 0, faintest: float = 0.0
     taken = np.zeros(image.shape, np.float32)  # the height of whatever has been taken at each pixel
     width, sign = 0.7, polarity
     while noise and width < min(image.shape) / 8:
-        smooth = smoothed(np.where(taken > 0, 0.0, image), width)
+        smooth = smoothed(np.where(taken > 0, 0.0, image) if taken.any() else image, width)
         sample = smooth.ravel()[:: 1 + 2 * (smooth.size // 200_000)]
         if not (found.contrast or polarity):
             sign = 1 if np.sum(sample * np.abs(sample)) >= 0 else -1
@@ -173,13 +174,12 @@ def _relief(patch: Array, own: Mask, smallest: float) -> Array:
     texture = 1.48 * float(np.median(np.abs(core - np.median(core)))) if len(core) > 20 else 0.0
     relief = patch - max(0.5 - texture, 0.35)
     for side in (1, -1):
-        parts, count = scipy.ndimage.label(
-            side * relief > 0, _DIAGONALS_TOUCH if side > 0 else None
-        )
+        mask, touching = (relief > 0, _DIAGONALS_TOUCH) if side > 0 else (relief < 0, None)
+        parts, count = scipy.ndimage.label(mask, touching, np.intp)  # or each use would convert it
         spurious = np.bincount(parts.ravel(), minlength=count + 1) < smallest
         if side < 0:
             floors = np.full(count + 1, np.inf)
-            np.minimum.at(floors, parts[parts > 0], patch[parts > 0])
+            np.minimum.at(floors, parts.ravel(), patch.ravel())
             spurious |= floors > min(0.3, 1 - 5 * texture)
             spurious[np.r_[parts[0], parts[-1], parts[:, 0], parts[:, -1]]] = False
         spurious[0] = False

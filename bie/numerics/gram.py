@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 from scipy import sparse
 
-from bie.numerics import pixels
+from bie.numerics import elementwise
 from bie.numerics.arrays import Array, Indices, Matrix
 from bie.numerics.compressed import Rows
 from bie.numerics.jit import kernel
@@ -58,7 +58,7 @@ def _lower_product(a: Array | Rows, b: Array | Rows, same: bool) -> tuple[Indice
     elif isinstance(b, Rows):
         product = b.dots(a)
     else:
-        product = a @ b.T if len(a) + len(b) > 2 else np.array([[pixels.dot(a[0], b[0])]])
+        product = a @ b.T if len(a) + len(b) > 2 else np.array([[elementwise.dot(a[0], b[0])]])
     r, c = np.nonzero(np.tril(product) if same and len(product) > 1 else product)
     return r, c, product[r, c]
 

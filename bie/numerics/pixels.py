@@ -1,11 +1,11 @@
 """Statistics of images, in which NaN marks a pixel with no value."""
 
+from math import isfinite, sqrt
+
 import numpy as np
 
-from bie.numerics import buffers
 from bie.numerics.arrays import Array
 from bie.numerics.jit import kernel
-from bie.numerics.threads import in_bands
 
 
 def halve(values: Array, counts: Array) -> tuple[Array, Array]:
@@ -111,7 +111,8 @@ def noise_level(image: Array) -> float:
     nor than the error of rounding to whole numbers.
     """
     rows = np.arange(0, len(image) - 2, max(1, image.size // 250_000))
-    down = image[rows] - 2 * image[rows + 1] + image[rows + 2]
+    above, here, below = (_gaps_as_nan(image[rows + k]) for k in range(3))
+    down = above - 2 * here + below
     ripple = np.abs(np.diff(down, 2, axis=1)).ravel() / 6
     ripple = ripple[np.isfinite(ripple)]
     return max(clipped_rms(ripple), least_noise(image))
@@ -121,7 +122,23 @@ def least_noise(image: Array) -> float:
     sample = image[:: max(1, image.size // 250_000)]
     sample = sample[np.isfinite(sample)]
     is_rounded = sample.size and np.ptp(sample) >= 16 and np.all(sample == np.round(sample))
-    return max(1e-3 * float(np.nanstd(image)), 12**-0.5 if is_rounded else 0.0)
+    return max(1e-3 * _spread(np.ravel(image)), 12**-0.5 if is_rounded else 0.0)
+
+
+def _gaps_as_nan(values: Array) -> Array:
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+@kernel
+def _spread(values: Array) -> float:
+    """The standard deviation of the finite ones, with no copy of them."""
+    count = total = squares = 0.0
+    for value in values:
+        count += isfinite(value)
+        total += value if isfinite(value) else 0.0
+    for value in values:
+        squares += (value - total / count) ** 2 if isfinite(value) else 0.0
+    return sqrt(squares / max(count, 1))
 
 
 def clipped_rms(sizes: Array) -> float:
@@ -135,40 +152,3 @@ def clipped_rms(sizes: Array) -> float:
 
 
 _RMS_WITHIN_3_SIGMA = 0.98658
-
-
-def affine(values: Array, gain: float, offset: float) -> Array:
-    out = buffers.empty(values.shape)
-    _affine(values.ravel(), float(gain), float(offset), out.ravel())
-    return out
-
-
-@kernel
-def _affine(values: Array, gain: float, offset: float, out: Array) -> None:
-    for i in range(len(values)):
-        out[i] = gain * values[i] + offset
-
-
-def add_to(total: Array, values: Array) -> None:
-    def band(first: int, stop: int) -> None:
-        total[first:stop] += values[first:stop]
-
-    in_bands(band, len(total), total.size)
-
-
-@kernel
-def add_scaled(total: Array, gain: float, values: Array) -> Array:
-    """Add gain · values to the image `total`, in place, and return it."""
-    for row in range(total.shape[0]):
-        for column in range(total.shape[1]):
-            total[row, column] += gain * values[row, column]
-    return total
-
-
-@kernel
-def dot(a: Array, b: Array) -> float:
-    """A dot product on one thread: waking BLAS's threads costs more than it saves."""
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total

@@ -11,10 +11,10 @@ def unwanted(
 ) -> Mask:
     """The pixels of the other objects, with their blurred edges. `flat` has no background."""
     sign, strength = (1 if found.contrast > 0 else -1), abs(found.contrast)
-    opposite = detect.objects(flat, noise, -sign, strength / 2).labels
-    labels = np.where(
-        (found.labels == 0) & (opposite > 0), opposite + found.labels.max(), found.labels
-    )
+    labels, opposite = found.labels, detect.objects(flat, noise, -sign, strength / 2)
+    if opposite.contrast:
+        is_other = (labels == 0) & (opposite.labels > 0)
+        labels = np.where(is_other, opposite.labels + labels.max(), labels)
     areas = np.bincount(labels.ravel())
     is_meant = np.zeros(len(areas), np.bool_)
     for loop in loops:

@@ -15,7 +15,7 @@ from bie.core.model import Ref, Step
 from bie.core.study import Study
 from bie.core.uncertainty import Estimate
 from bie.core.values import SIGMAS_OF_95, flatten
-from bie.inference.uncertainty import spreads
+from bie.inference.uncertainty import readings, spreads
 from bie.inference.uncertainty.bounds import Bounds
 from bie.inference.uncertainty.criticism import Critic, Spread
 from bie.inference.uncertainty.gaussian import Gaussian
@@ -106,14 +106,9 @@ class Laplace:
     def _vague_share(self, response: Array, variance: float) -> float:
         return float(response**2 @ self.around.unfounded) / (variance or inf)
 
-    def gradient(self, name: str) -> Array:
-        refs, values = self.around.feeding(name), self.around.point.values
-        parts = self.study.read(name, values).gradient(refs)
-        return self.around.pulled(dict(zip(refs, parts, strict=True)), values)
-
     def _measure(self, name: str) -> Estimate:
-        value = float(self.study.read(name, self.around.point.values).output)
-        self.gradients[name] = gradient = self.gradient(name)
+        value, gradient = readings.measure(self.around, name, np.zeros(self.around.size))
+        self.gradients[name] = gradient
         self.responses[name] = response = self.gaussian.response(gradient)
         sd, widening, repeatability = self.judged(gradient, self._bounds.narrowed(response))
         sd = float(np.hypot(sd, self._bend(name, value, widening))) if sd < inf else sd
