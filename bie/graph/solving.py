@@ -133,7 +133,8 @@ def _run(
                 history.append(steps.throw(Stopped()) if stopped else next(steps))
             stopped = stopped or watch(scheduler, history[-1])
     except Stopped:
-        fit = Fit(history[-1], False, "Stopped before it had converged. Run again to go on.")
+        again = "go on" if name in scheduler.graph.optimizers() else "start it afresh"
+        fit = Fit(history[-1], False, f"Stopped before it had converged. Run again to {again}.")
     except StopIteration as finished:
         fit = finished.value
     if name not in scheduler.graph.optimizers():

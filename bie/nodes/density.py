@@ -1,5 +1,7 @@
 """Densities: what fills the outlines, and what lies behind them."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy import sparse
 
@@ -141,11 +143,16 @@ class Regions(Node, id="density.regions"):
         return Linearized(Image(image, like.grid), **partials)
 
 
+@lru_cache(maxsize=16)
+def _bases(grid: Grid, side: int, basis: str) -> list[Array]:
+    return [field.basis(t, side, basis == "polynomial") for t in grid.fractions()]
+
+
 def smooth_field(grid: Grid, basis: str, coefficients: Numbers) -> Linearized[Image]:
     side = round(coefficients.data.size**0.5)
     if side**2 != coefficients.data.size:
         raise BieError(f"{coefficients.data.size} coefficients do not make a square.")
-    down, across = (field.basis(t, side, basis == "polynomial") for t in grid.fractions())
+    down, across = _bases(grid, side, basis)
 
     def push(batch: Array) -> Array:
         return field.spread(batch.reshape(-1, side, side), down, across).reshape(len(batch), -1)
