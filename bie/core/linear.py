@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from bie.numerics import elementwise
-from bie.numerics.arrays import Array, Matrix, as_batch
+from bie.numerics.arrays import Array, Indices, Matrix, as_batch
 from bie.numerics.compressed import Rows
 
 T = TypeVar("T")
@@ -30,9 +30,12 @@ class Linear:
     Neither may change its argument. Unless `takes_sparse`, `push` is only given dense batches.
     A map that spreads every pixel may name a `sketch`: a sparser map, near enough to stand for
     it in a curvature.
+
+    A map whose pull `reads` few numbers, as an outline's does of an image, may say which. The map
+    after it can then save work, if it has a `pull_at` that is right only at given indices.
     """
 
-    __slots__ = ("_push", "pull", "sketch", "takes_sparse")
+    __slots__ = ("_push", "pull", "pull_at", "reads", "sketch", "takes_sparse")
 
     def __init__(
         self,
@@ -40,11 +43,20 @@ class Linear:
         pull: Callable[[Array], Array],
         takes_sparse: bool = False,
         sketch: "Linear | None" = None,
+        reads: Callable[[], Indices] | None = None,
+        pull_at: Callable[[Array, Indices], Array] | None = None,
     ) -> None:
         self._push, self.pull, self.takes_sparse, self.sketch = push, pull, takes_sparse, sketch
+        self.reads, self.pull_at = reads, pull_at
 
     def push(self, batch: Matrix) -> Matrix:
         return self._push(batch if self.takes_sparse else dense(batch))
+
+    def pull_for(self, inner: "Linear", batch: Array) -> Array:
+        """A pull whose result only `inner` will pull further."""
+        if self.pull_at and inner.reads:
+            return self.pull_at(batch, inner.reads())
+        return self.pull(batch)
 
     def then(self, outer: "Linear") -> "Linear":
         if identity in (self, outer):
@@ -52,7 +64,7 @@ class Linear:
         is_sketched = self.sketch or outer.sketch
         return Linear(
             lambda batch: outer.push(self.push(batch)),
-            lambda batch: self.pull(outer.pull(batch)),
+            lambda batch: self.pull(outer.pull_for(self, batch)),
             self.takes_sparse and outer.takes_sparse,
             (self.sketch or self).then(outer.sketch or outer) if is_sketched else None,
         )
@@ -159,14 +171,15 @@ def stacked(makes: Sequence[Callable[[], Array]]) -> Linear:
     return Linear(push, lambda batch: np.hstack([part.pull(batch) for part in parts]))
 
 
-def columns(make: Callable[[], Rows]) -> Linear:
+def columns(make: Callable[[], Rows], reads_few: bool = False) -> Linear:
     """A sparse Jacobian, given as a row for each input that holds its column."""
     rows = once(make)
 
     def push(batch: Matrix) -> Matrix:
         return rows().mix(batch) if isinstance(batch, np.ndarray) else batch @ rows().scipy
 
-    return Linear(push, lambda batch: rows().dots(batch), takes_sparse=True)
+    reads = (lambda: rows().indices) if reads_few else None
+    return Linear(push, lambda batch: rows().dots(batch), takes_sparse=True, reads=reads)
 
 
 def matrix(make: Callable[[], Matrix]) -> Linear:

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from bie.core.cost import Cost
 from bie.core.curves import Curves
 from bie.core.image import Image
-from bie.core.linear import Linear, dense
+from bie.core.linear import Linear, dense, identity
 from bie.core.model import Ref
 from bie.core.stopping import checkpoint
 from bie.core.values import flatten
@@ -193,17 +194,23 @@ def _apply(maps: Maps, batches: Mapping[Slot, Matrix]) -> Matrix | None:
 def _backward(
     records: Sequence[Record], batches: dict[Slot, Array], wanted: Container[Ref]
 ) -> dict[Slot, Array]:
+    lone_maps = {name: maps[0][1] for name, maps, _ in records if len(maps) == 1}
     for name, maps, _ in reversed(records):
         if name in batches:
             checkpoint()
-            _accumulate(batches, maps, batches.pop(name), wanted)
+            _accumulate(batches, maps, batches.pop(name), wanted, lone_maps)
     return batches
 
 
 def _accumulate(
-    batches: dict[Slot, Array], maps: Maps, batch: Array, wanted: Container[Ref]
+    batches: dict[Slot, Array],
+    maps: Maps,
+    batch: Array,
+    wanted: Container[Ref],
+    lone_maps: Mapping[Any, Linear] = MappingProxyType({}),
 ) -> None:
+    """`lone_maps` holds the map of each node that has only one."""
     for slot, linear in maps:
         if isinstance(slot, str) or slot in wanted:
-            part = linear.pull(batch)
+            part = linear.pull_for(lone_maps.get(slot, identity), batch)
             batches[slot] = batches[slot] + part if slot in batches else part

@@ -9,15 +9,15 @@ from bie.core.image import Grid, Image
 from bie.core.linear import Linear, Linearized, column, columns, identity
 from bie.core.node import Node
 from bie.numerics import blur
-from bie.numerics.arrays import Array, Matrix
+from bie.numerics.arrays import Array, Indices, Matrix
 from bie.numerics.raster import Raster
 
 
 def blur_map(shape: tuple[int, ...], down: Array, across: Array) -> Linear:
-    def apply(batch: Matrix) -> Matrix:
-        return blur.convolve_rows(batch, shape, down, across)
+    def apply(batch: Matrix, at: Indices | None = None) -> Matrix:
+        return blur.convolve_rows(batch, shape, down, across, at)
 
-    return Linear(apply, apply, takes_sparse=True)
+    return Linear(apply, apply, takes_sparse=True, pull_at=apply)
 
 
 def blurred(data: Array, grid: Grid, sigma: float) -> tuple[Array, Linear, Linear]:
@@ -46,7 +46,7 @@ def drawn(
     weights = layout.per_point(-heights * polygons.orientations)  # rows run down: winding flips
     scale = (1 / grid.spacing[0], -1 / grid.spacing[1])
     coverage = raster.coverage(weights)
-    by_points = columns(lambda: raster.jacobian(weights, before, scale))
+    by_points = columns(lambda: raster.jacobian(weights, before, scale), reads_few=True)
     if not smoothing:
         return coverage, {"polygons": by_points}, identity
     smooth, smoother, by_width = blurred(coverage, grid, smoothing)

@@ -5,6 +5,7 @@ from math import exp, log, sqrt
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from bie.numerics import buffers
@@ -17,6 +18,10 @@ from bie.numerics.threads import in_bands
 _TAIL = 1e-5
 _ROUNDING = 1e-14
 """Neighbours that differ by less than this share count as equal."""
+
+Needs = NDArray[np.int8]
+"""How each run of each row is needed. With no runs, all are wanted. Others are taken as flat."""
+_FEEDS_WANTED, _WANTED = 1, 2
 
 
 class Taps(NamedTuple):
@@ -57,9 +62,13 @@ def convolve(image: Array, down: Array, across: Array) -> Array:
     return _convolve_into(buffers.empty(image.shape), image, down, across)
 
 
-def _convolve_into(out: Array, image: Array, down: Array, across: Array) -> Array:
-    band = partial(_convolve, np.ascontiguousarray(image, np.float64), down, across, out)
-    in_bands(band, len(image), image.size * (len(down) + len(across)))
+def _convolve_into(
+    out: Array, image: Array, down: Array, across: Array, needs: Needs | None = None
+) -> Array:
+    work = image.size * (len(down) + len(across)) if needs is None else 4 * image.size
+    needs = np.empty((len(image), 0), np.int8) if needs is None else needs
+    band = partial(_convolve, np.ascontiguousarray(image, np.float64), down, across, needs, out)
+    in_bands(band, len(image), work)
     return out
 
 
@@ -68,17 +77,36 @@ def gaussian(image: Array, sigma: float) -> Array:
     return convolve(image, weights, weights)
 
 
-def convolve_rows(batch: Matrix, shape: tuple[int, ...], down: Array, across: Array) -> Matrix:
-    """`convolve` for each flattened image in `batch`. Sparse images stay sparse."""
+def convolve_rows(
+    batch: Matrix, shape: tuple[int, ...], down: Array, across: Array, at: Indices | None = None
+) -> Matrix:
+    """`convolve` for each flattened image in `batch`. Sparse images stay sparse.
+
+    Given `at`, only those pixels are right.
+    """
     if len(down) == len(across) == 1:
         return batch * (down[0] * across[0])
     if not isinstance(batch, np.ndarray):
         parts = _convolve_sparse(*Rows.of(batch).parts, shape[0], shape[1], down, across)
         return sparse.csr_array(parts, batch.shape)
     out = buffers.empty(batch.shape)
+    needs = None if at is None else _needs(at, shape[0], shape[1], len(down) - 1)
     for k in range(len(batch)):
-        _convolve_into(out[k].reshape(shape), batch[k].reshape(shape), down, across)
+        _convolve_into(out[k].reshape(shape), batch[k].reshape(shape), down, across, needs)
     return out
+
+
+@kernel
+def _needs(pixels: Indices, rows: int, columns: int, reach: int) -> Needs:
+    needs = np.zeros((rows, (columns + WIDTH - 1) // WIDTH), np.int8)
+    for pixel in pixels:
+        row, column = divmod(pixel, columns)
+        run = column // WIDTH
+        if needs[row, run] < _WANTED:
+            for near in range(max(row - reach, 0), min(row + reach + 1, rows)):
+                needs[near, run] = max(needs[near, run], _FEEDS_WANTED)
+            needs[row, run] = _WANTED
+    return needs
 
 
 @kernel
@@ -90,7 +118,9 @@ def mirrored(index: int, size: int) -> int:
 
 
 @kernel
-def _convolve(image: Array, down: Array, across: Array, out: Array, first: int, stop: int) -> None:
+def _convolve(
+    image: Array, down: Array, across: Array, needs: Needs, out: Array, first: int, stop: int
+) -> None:
     """Rows `first` to `stop`. A model is mostly flat, and flat stretches are only copied."""
     (rows, columns), reach = image.shape, len(down) - 1
     runs, kept = (columns + WIDTH - 1) // WIDTH, min(2 * reach + 1, rows)
@@ -106,7 +136,9 @@ def _convolve(image: Array, down: Array, across: Array, out: Array, first: int, 
     gain, across_gain, ahead = _gain(down), _gain(across), max(first - reach, 0)
     for row in range(first, stop):
         while ahead < min(row + reach + 1, rows):
-            _filter_across(image[ahead], across, across_gain, line, ring, places[ahead])
+            _filter_across(
+                image[ahead], across, across_gain, needs[ahead], line, ring, places[ahead]
+            )
             here, before = places[ahead], places[max(ahead - 1, 0)]
             for run in range(runs):
                 if _differ(ring, here + run * WIDTH, before + run * WIDTH):
@@ -117,6 +149,7 @@ def _convolve(image: Array, down: Array, across: Array, out: Array, first: int, 
             pairs[k, 1] = places[mirrored(row + k, rows)]
         for run in range(runs):
             left, is_flat = run * WIDTH, last_changed[run] <= max(row - reach, 0)
+            is_flat |= needs.shape[1] > 0 and needs[row, run] < _WANTED
             total = (gain if is_flat else down[0]) * load(ring, places[row] + left)
             for k in range(1, 0 if is_flat else len(down)):
                 total += down[k] * (load(ring, pairs[k, 0] + left) + load(ring, pairs[k, 1] + left))
@@ -126,7 +159,9 @@ def _convolve(image: Array, down: Array, across: Array, out: Array, first: int, 
 
 
 @kernel
-def _filter_across(row: Array, taps: Array, gain: float, line: Array, out: Array, at: int) -> None:
+def _filter_across(
+    row: Array, taps: Array, gain: float, needs: Needs, line: Array, out: Array, at: int
+) -> None:
     """Write whole runs to `out` from index `at`. `line` is room for the row with its margins."""
     columns, margin = len(row), len(taps) - 1
     for k in range(margin):
@@ -140,7 +175,7 @@ def _filter_across(row: Array, taps: Array, gain: float, line: Array, out: Array
         while checked < middle + margin + WIDTH - 1:
             last_changed = checked if _differ(line, checked, checked + 1) else last_changed
             checked += WIDTH
-        is_flat = last_changed < left
+        is_flat = last_changed < left or (len(needs) > 0 and needs[left // WIDTH] < _FEEDS_WANTED)
         total = (gain if is_flat else taps[0]) * load(line, middle)
         for k in range(1, 0 if is_flat else len(taps)):
             total += taps[k] * (load(line, middle - k) + load(line, middle + k))
@@ -194,7 +229,7 @@ def _convolve_sparse(
         for p in range(starts[i], starts[i + 1]):
             row, column = divmod(pixels[p], columns)
             patch[row - top, column - left] += values[p]
-        _convolve(patch, down, across, blurred, np.int64(0), height)  # type: ignore[arg-type]
+        _convolve(patch, down, across, np.empty((height, 0), np.int8), blurred, np.int64(0), height)  # type: ignore[arg-type]
         for row in range(height):
             for column in range(width):
                 if blurred[row, column] != 0:

@@ -21,7 +21,7 @@ _TELLING_COUNTS = 0.1
 """Pixels that expect fewer say nothing about the goodness of fit."""
 _LOG_WORK = 40
 """A logarithm, in multiplications."""
-_FITS_THE_CACHE = 1_000_000
+_FITS_THE_CACHE = 2_000_000
 """Pixels."""
 
 

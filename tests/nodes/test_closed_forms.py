@@ -160,3 +160,14 @@ def test_convolution_of_any_size_agrees_with_scipy(seed):
     for axis, own in enumerate(taps):
         expected = ndimage.correlate1d(expected, np.r_[own[:0:-1], own], axis)
     np.testing.assert_allclose(blur.convolve(image, *taps), expected[30:-30, 30:-30], atol=1e-12)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_convolution_at_some_pixels_is_the_whole_ones_there(seed):
+    random = np.random.default_rng(seed)
+    shape = tuple(random.integers(1, 120, 2).tolist())
+    batch = random.normal(size=(2, shape[0] * shape[1]))
+    taps = [blur.gaussian_taps(own).weights for own in random.uniform(0.5, 6, 2)]
+    at = random.integers(batch.shape[1], size=6)
+    found, whole = (blur.convolve_rows(batch, shape, *taps, own) for own in (at, None))
+    assert np.array_equal(found[:, at], whole[:, at])
