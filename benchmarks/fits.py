@@ -48,8 +48,8 @@ def rows():
         fits = ours, in_jax(size, False), in_jax(size, True), ours_unaided, peers.chan_vese
         own, plain, binned, unaided, chan_vese = measured(fits, size)
         for work, (seconds, error), peer, theirs, lead in (
-            (f"{size}²", own, "JAX", plain, 5 if size == 512 else 2),
-            (f"{size}²", own, "JAX that also bins", binned, 2),
+            (f"{size}²", own, "JAX", plain, 5 if size == 512 else None),
+            (f"{size}²", own, "JAX that also bins", binned, None),
             (f"{size}², no start", unaided, "`chan_vese`", chan_vese, None),
         ):
             yield Row(work, seconds, "s", peer, theirs[0], lead)

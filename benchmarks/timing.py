@@ -13,7 +13,7 @@ HEADING = "| Work | BIE | Against | Ratio | Target | |\n|---|---|---|---|---|---
 
 def shown(value, unit):
     if unit != "s":
-        return f"{value:.3g} {unit}"
+        return f"{value:,.0f} {unit}".strip() if value >= 1000 else f"{value:.3g} {unit}".strip()
     factor, prefix = (1, "") if value >= 0.1 else (1e3, "m") if value >= 1e-4 else (1e6, "µ")
     return f"{factor * value:.3g} {prefix}s"
 

@@ -100,8 +100,8 @@ def convolve_rows(
 def _needs(pixels: Indices, rows: int, columns: int, reach: int) -> Needs:
     needs = np.zeros((rows, (columns + WIDTH - 1) // WIDTH), np.int8)
     for pixel in pixels:
-        row, column = divmod(pixel, columns)
-        run = column // WIDTH
+        row = np.int64(np.uint32(pixel) // np.uint32(columns))  # much quicker than a signed one
+        run = (pixel - row * columns) // WIDTH
         if needs[row, run] < _WANTED:
             for near in range(max(row - reach, 0), min(row + reach + 1, rows)):
                 needs[near, run] = max(needs[near, run], _FEEDS_WANTED)
@@ -128,31 +128,30 @@ def _convolve(
     # number of lines apart, lest they all compete for the same few.
     stride = runs * WIDTH + 8
     ring = np.zeros(kept * stride + 8)
-    places, aligned = np.empty(rows, np.int64), -np.int64(ring.ctypes.data) // 8 % 8
-    for row in range(rows):
-        places[row] = aligned + row % kept * stride
+    places, aligned = np.empty(rows + 2 * reach, np.int64), -np.int64(ring.ctypes.data) // 8 % 8
+    for k in range(len(places)):  # from `reach` rows above the frame
+        places[k] = aligned + mirrored(k - reach, rows) % kept * stride
     line, result = np.zeros((runs + 2) * WIDTH + 2 * len(across)), np.empty(runs * WIDTH)
-    last_changed, pairs = np.zeros(runs, np.int64), np.empty((len(down), 2), np.int64)
+    last_changed = np.zeros(runs, np.int64)
     gain, across_gain, ahead = _gain(down), _gain(across), max(first - reach, 0)
     for row in range(first, stop):
         while ahead < min(row + reach + 1, rows):
-            _filter_across(
-                image[ahead], across, across_gain, needs[ahead], line, ring, places[ahead]
-            )
-            here, before = places[ahead], places[max(ahead - 1, 0)]
+            here, before = places[reach + ahead], places[reach + max(ahead - 1, 0)]
+            _filter_across(image[ahead], across, across_gain, needs[ahead], line, ring, here)
             for run in range(runs):
                 if _differ(ring, here + run * WIDTH, before + run * WIDTH):
                     last_changed[run] = ahead
             ahead += 1
-        for k in range(len(down)):
-            pairs[k, 0] = places[mirrored(row - k, rows)]
-            pairs[k, 1] = places[mirrored(row + k, rows)]
         for run in range(runs):
             left, is_flat = run * WIDTH, last_changed[run] <= max(row - reach, 0)
             is_flat |= needs.shape[1] > 0 and needs[row, run] < _WANTED
-            total = (gain if is_flat else down[0]) * load(ring, places[row] + left)
+            total = (gain if is_flat else down[0]) * load(ring, places[reach + row] + left)
             for k in range(1, 0 if is_flat else len(down)):
-                total += down[k] * (load(ring, pairs[k, 0] + left) + load(ring, pairs[k, 1] + left))
+                above, below = (
+                    places[np.uint64(reach + row - k)],
+                    places[np.uint64(reach + row + k)],
+                )
+                total += down[k] * (load(ring, above + left) + load(ring, below + left))
             store(result, left, total)
         for column in range(columns):
             out[row, column] = result[column]
@@ -165,8 +164,9 @@ def _filter_across(
     """Write whole runs to `out` from index `at`. `line` is room for the row with its margins."""
     columns, margin = len(row), len(taps) - 1
     for k in range(margin):
-        line[margin - 1 - k] = row[mirrored(-1 - k, columns)]
-        line[margin + columns + k] = row[mirrored(columns + k, columns)]
+        inward = mirrored(k, columns)
+        line[np.uint64(margin - 1 - k)] = row[np.uint64(inward)]
+        line[np.uint64(margin + columns + k)] = row[np.uint64(columns - 1 - inward)]
     for column in range(columns):
         line[np.uint64(margin + column)] = row[column]
     checked, last_changed = 0, -WIDTH

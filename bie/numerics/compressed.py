@@ -50,7 +50,7 @@ def _dots(values: Array, indices: Indices, starts: Indices, batch: Array) -> Arr
         vector = batch[k]
         for i in range(len(starts) - 1):
             total = 0.0
-            for p in range(starts[i], starts[i + 1]):
+            for p in range(np.uint64(starts[i]), np.uint64(starts[i + 1])):
                 total += values[p] * vector[np.uint64(indices[p])]
             out[k, i] = total
     return out
@@ -61,5 +61,5 @@ def _mix(values: Array, indices: Indices, starts: Indices, batch: Array, out: Ar
     for k in range(len(batch)):
         vector = out[k]
         for i in range(len(starts) - 1):
-            for p in range(starts[i], starts[i + 1]):
+            for p in range(np.uint64(starts[i]), np.uint64(starts[i + 1])):
                 vector[np.uint64(indices[p])] += values[p] * batch[k, i]

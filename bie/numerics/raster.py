@@ -197,16 +197,21 @@ def _line_integrals(
     values, pixels = np.empty(4 * len(cells)), np.empty(4 * len(cells), np.int64)
     ends, n = np.zeros(points.size + 1, np.int64), 0
     for i in range(len(points)):
-        for axis in range(2):
-            for edge in (before[i], np.int64(i)):
-                run = points[after[edge], 1 - axis] - points[edge, 1 - axis]
-                normal = weights[edge] * run * (x_scale if axis == 0 else -y_scale)
-                for p in range(starts[edge], starts[edge + 1]):
-                    if cells[p, 1] >= 0:
-                        middle = 0.5 * (spans[p, 0] + spans[p, 1])
-                        lever = 1 - middle if edge == i else middle
-                        values[n] = normal * lever * shares[p] * (spans[p, 1] - spans[p, 0])
-                        pixels[n] = cells[p, 0] * columns + cells[p, 1]
-                        n += 1
-            ends[2 * i + axis + 1] = n
-    return values[:n], pixels[:n], ends
+        count = starts[before[i] + 1] - starts[before[i]] + starts[i + 1] - starts[i]
+        by_x = n
+        for edge in (before[i], np.int64(i)):
+            x_normal = weights[edge] * (points[after[edge], 1] - points[edge, 1]) * x_scale
+            y_normal = -weights[edge] * (points[after[edge], 0] - points[edge, 0]) * y_scale
+            for p in range(np.uint64(starts[edge]), np.uint64(starts[edge + 1])):
+                middle = 0.5 * (spans[p, 0] + spans[p, 1])
+                share = (
+                    (1 - middle if edge == i else middle) * shares[p] * (spans[p, 1] - spans[p, 0])
+                )
+                share *= cells[p, 1] >= 0  # left of the frame, it changes no pixel
+                x, y = np.uint64(by_x), np.uint64(by_x + count)
+                values[x], values[y] = x_normal * share, y_normal * share
+                pixels[x] = pixels[y] = cells[p, 0] * columns + max(cells[p, 1], 0)
+                by_x += 1
+        ends[2 * i + 1], ends[2 * i + 2] = n + count, n + 2 * count
+        n += 2 * count
+    return values, pixels, ends
