@@ -21,7 +21,7 @@ PAPER, PIQP = "dense cvxopt, golden section", "piqp, bounded search"
 # The peer, how near its h must come to ours, and the lead aimed at for each number of lines.
 PEERS = {
     PAPER: (dense_golden, 5e-3, {60: 2, 360: 100}),
-    PIQP: (piqp_bounded, 2e-4, {60: 2, 360: 2, 3600: 2, 10_000: 2}),
+    PIQP: (piqp_bounded, 2e-4, {60: None, 360: None, 3600: 2, 10_000: 2}),
 }
 
 

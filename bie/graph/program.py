@@ -13,7 +13,7 @@ from bie.core.stopping import checkpoint
 from bie.core.values import Value, flatten
 from bie.graph.document import gradient_sources
 from bie.graph.scheduler import Scheduler, blame
-from bie.graph.tape import Record, Slot, Tape
+from bie.graph.tape import Maps, Record, Slot, Tape
 from bie.numerics.arrays import Array
 
 
@@ -96,12 +96,13 @@ class Program:
                 result = Linearized(result)
             slots[call.name] = result.value
             maps = [(link.slot, _partial(call, link, arguments, result)) for link in call.links]
-            roots = [
-                [(link.slot, root[link.port]) for link in call.links if link.port in root]
-                for root in result.roots
-            ]
+            roots = [_by_slot(call, root) for root in result.roots] if result.roots else ()
             records.append(Record(call.name, maps, roots))
         return Tape(self.output, records, slots)
+
+
+def _by_slot(call: _Call, root: Mapping[str, Linear]) -> Maps:
+    return [(link.slot, root[link.port]) for link in call.links if link.port in root]
 
 
 def _binned(value: Any, factor: int) -> Any:

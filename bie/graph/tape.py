@@ -1,8 +1,7 @@
 """The gradient engine: derivatives forward and backward through one run of a graph."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import cached_property
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from bie.core.cost import Cost
 from bie.core.curves import Curves
 from bie.core.image import Image
-from bie.core.linear import Linear, dense, identity
+from bie.core.linear import Linear, dense, once
 from bie.core.model import Ref
 from bie.core.stopping import checkpoint
 from bie.core.values import flatten
@@ -194,7 +193,7 @@ def _apply(maps: Maps, batches: Mapping[Slot, Matrix]) -> Matrix | None:
 def _backward(
     records: Sequence[Record], batches: dict[Slot, Array], wanted: Container[Ref]
 ) -> dict[Slot, Array]:
-    lone_maps = {name: maps[0][1] for name, maps, _ in records if len(maps) == 1}
+    lone_maps = once(lambda: {name: maps[0][1] for name, maps, _ in records if len(maps) == 1})
     for name, maps, _ in reversed(records):
         if name in batches:
             checkpoint()
@@ -207,10 +206,11 @@ def _accumulate(
     maps: Maps,
     batch: Array,
     wanted: Container[Ref],
-    lone_maps: Mapping[Any, Linear] = MappingProxyType({}),
+    lone_maps: Callable[[], Mapping[Any, Linear]] = dict,
 ) -> None:
-    """`lone_maps` holds the map of each node that has only one."""
+    """`lone_maps` gives the map of each node that has only one."""
     for slot, linear in maps:
         if isinstance(slot, str) or slot in wanted:
-            part = linear.pull_for(lone_maps.get(slot, identity), batch)
+            inner = linear.pull_at and lone_maps().get(slot)
+            part = linear.pull_for(inner, batch) if inner else linear.pull(batch)
             batches[slot] = batches[slot] + part if slot in batches else part

@@ -100,7 +100,7 @@ def convolve_rows(
 def _needs(pixels: Indices, rows: int, columns: int, reach: int) -> Needs:
     needs = np.zeros((rows, (columns + WIDTH - 1) // WIDTH), np.int8)
     for pixel in pixels:
-        row = np.int64(np.uint32(pixel) // np.uint32(columns))  # much quicker than a signed one
+        row = int(np.uint32(pixel) // np.uint32(columns))  # much quicker than a signed one
         run = (pixel - row * columns) // WIDTH
         if needs[row, run] < _WANTED:
             for near in range(max(row - reach, 0), min(row + reach + 1, rows)):
