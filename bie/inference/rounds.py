@@ -22,7 +22,7 @@ METHODS: dict[str, Descent] = {
 ROUGH, CLOSE, FINE = 0.1, 0.004, 5e-4
 """Tolerances, as cost per coordinate. The finest is 0.03 standard deviations."""
 HALVED = Scale(2)
-_COSTLY = 200_000
+_COSTLY, _HUGE = 200_000, 2_000_000
 """Pixels."""
 _ROUNDS = 10
 _OPENING_ROUNDS = 4
@@ -72,6 +72,12 @@ class Rounds:
     def shows_all(self) -> bool:
         return self.point.scale == FULL_SCALE or (self.point.scale == HALVED and self.is_blurred)
 
+    @property
+    def _is_huge(self) -> bool:
+        """If so, a round that only trims a weight costs far more than it gains."""
+        pixels = sum(own.data.data.size for own in self.point.evaluation.cost.comparisons)
+        return self.posterior.shows_outlines and pixels > _HUGE
+
     def settle(self, may_be_far: bool) -> Iterator[Step]:
         """Descend, then revise the weights and the points, until neither changes much."""
         scale = self.point.scale
@@ -91,8 +97,9 @@ class Rounds:
             tolerance = CLOSE if is_last else ROUGH
             arrived = yield from self.descend(free, tolerance, self._steps_a_round)
             changes = self._revisions(free, free is near and not scale.smoothing, is_opening)
+            is_strict = is_last and not self._is_huge
             is_settled = all(
-                _is_close(new, self.point.values[ref], is_last) for ref, new in changes.items()
+                _is_close(new, self.point.values[ref], is_strict) for ref, new in changes.items()
             ) or (self.is_hasty and round >= (1 if scale.binning <= 2 else 3))
             is_done = arrived and is_settled and free is near
             if is_done and self.posterior.has_density:

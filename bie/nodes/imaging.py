@@ -8,7 +8,7 @@ from bie.core.fields import Input, Number, Param
 from bie.core.image import Grid, Image
 from bie.core.linear import Linear, Linearized, column, columns, identity
 from bie.core.node import Node
-from bie.numerics import blur
+from bie.numerics import blur, elementwise
 from bie.numerics.arrays import Array, Indices, Matrix
 from bie.numerics.raster import Raster
 
@@ -29,7 +29,7 @@ def blurred(data: Array, grid: Grid, sigma: float) -> tuple[Array, Linear, Linea
 
     def by_sigma() -> Array:
         slope = blur.convolve(data, down.slopes / dy, across.weights)
-        slope += blur.convolve(data, down.weights, across.slopes / dx)
+        elementwise.add_to(slope, blur.convolve(data, down.weights, across.slopes / dx))
         return slope
 
     smooth = blur.convolve(data, down.weights, across.weights)
