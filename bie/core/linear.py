@@ -95,24 +95,8 @@ def once(make: Callable[[], T]) -> Callable[[], T]:
 identity = Linear(lambda batch: batch, lambda batch: batch, takes_sparse=True)
 
 
-def diagonal(make: Callable[[], Array | float]) -> Linear:
-    """Multiply each element by its own factor, or all by one."""
-    factors = once(make)
-
-    def apply(batch: Matrix) -> Matrix:
-        by = factors()
-        by = by if isinstance(by, float) or np.ndim(by) == 0 else np.ravel(by)
-        if isinstance(batch, np.ndarray):
-            return batch * by
-        batch = batch.tocsr()
-        scaled = batch.data * (by[batch.indices] if isinstance(by, np.ndarray) and by.ndim else by)
-        return sparse.csr_array((scaled, batch.indices, batch.indptr), batch.shape)
-
-    return Linear(apply, apply, takes_sparse=True)
-
-
 class _Vector:
-    """One vector, made when first needed, as a map from a number and to a number."""
+    """One vector, made when first needed, and the maps that it defines."""
 
     __slots__ = ("_made", "_make")
 
@@ -134,6 +118,20 @@ class _Vector:
         if isinstance(batch, np.ndarray) and len(batch) == 1:
             return np.array([[elementwise.dot(batch[0], self._get())]])
         return np.asarray(batch @ self._get())[:, None]
+
+    def scale(self, batch: Matrix) -> Matrix:
+        by = self._get()
+        if isinstance(batch, np.ndarray):
+            return batch * by
+        batch = batch.tocsr()
+        scaled = batch.data * (by[batch.indices] if len(by) > 1 else by)
+        return sparse.csr_array((scaled, batch.indices, batch.indptr), batch.shape)
+
+
+def diagonal(make: Callable[[], Array | float]) -> Linear:
+    """Multiply each element by its own factor, or all by one."""
+    scale = _Vector(make).scale
+    return Linear(scale, scale, takes_sparse=True)
 
 
 def each_image(

@@ -117,6 +117,10 @@ def _partial(
     partial = result.partials.get(link.port)
     if partial is not None:
         return partial if isinstance(partial, Linear) else partial[link.position or 0]
+    return _differenced(call, link, arguments)
+
+
+def _differenced(call: _Call, link: _Link, arguments: Mapping[str, Any]) -> Linear:
     at = arguments[link.port]
     if not isinstance(at, float):
         raise NodeError(call.name, f"It has no derivative by '{link.port}', so no fit can pass it.")
