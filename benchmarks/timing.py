@@ -66,13 +66,13 @@ def side_by_side(*calls, rounds=7, each=0.1):
     return np.median(times, axis=0).tolist()
 
 
-def command_seconds(*arguments, repeats=5, environment=None, status=0):
+def command_seconds(*arguments, repeats=5, status=0):
     """Median seconds for a `bie` command, from start to exit."""
     times = []
     for _ in range(repeats):
         began = time.perf_counter()
         command = [sys.executable, "-m", "bie", *map(str, arguments)]
-        done = subprocess.run(command, check=False, capture_output=True, env=environment)
+        done = subprocess.run(command, check=False, capture_output=True)
         if done.returncode != status:
             raise RuntimeError(f"{command} ended with {done.returncode}: {done.stderr.decode()}")
         times.append(time.perf_counter() - began)

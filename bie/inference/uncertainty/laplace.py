@@ -183,10 +183,8 @@ class Laplace:
     @cached_property
     def bending_steps(self) -> Array:
         """Draws that do not slide, stray or pass a bound, which would bend every measure."""
-        around, variances = (
-            self.around,
-            np.sum(self.gaussian.probes(_MOST_PROBES // 4) ** 2, axis=0),
-        )
+        around = self.around
+        variances = np.sum(self.gaussian.probes(_MOST_PROBES // 4) ** 2, axis=0)
         is_astray = variances * around.unfounded > _UNDETERMINED
         is_cramped = np.minimum(-around.limits[0], around.limits[1]) < 4 * np.sqrt(variances)
         held = np.flatnonzero(around.slides | is_astray | is_cramped)
